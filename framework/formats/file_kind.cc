@@ -45,8 +45,10 @@ bool HasAt(std::string_view head, size_t offset, std::string_view bytes) {
   return head.size() >= offset && head.substr(offset).starts_with(bytes);
 }
 
+bool IsControl(char c) { return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c); }
+
 FileKind KindOfText(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = WithoutByteOrderMark(text);
   const size_t start = text.find_first_not_of(" \t\r\n");
   if (start == text.npos) return kText;
   return text[start] == '{' ? kJson : text[start] == '<' ? kWebPage : kText;
@@ -60,12 +62,11 @@ FileKind KindOfHead(std::string_view head) {
   for (const Signature& signature : kSignatures) {
     if (HasAt(head, signature.offset, signature.bytes)) return signature.kind;
   }
-  const auto is_binary = [](char c) { return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c); };
-  if (std::ranges::none_of(head, is_binary)) return KindOfText(head);
+  if (IsText(head)) return KindOfText(head);
   if (head[0] == '\n') return kProgramDesc;
   if (head.size() > 2 && head[0] == '\x08' && head[2] == '\x12') return kOnnx;
   if (head.size() > 2 && static_cast<uint8_t>(head[0]) < 8 && head[1] == 0) return kNaiveBuffer;
-  const auto is_odd = [&](char c) { return is_binary(c) || !absl::ascii_isascii(c); };
+  const auto is_odd = [](char c) { return IsControl(c) || !absl::ascii_isascii(c); };
   return std::ranges::count_if(head, is_odd) < std::ssize(head) / 8 ? kSoiledText : kUnknown;
 }
 
@@ -117,6 +118,12 @@ const char* Explain(FileKind kind) {
 }  // namespace
 
 FileKind KindOf(const ByteSource& source) { return KindOfHead(source.ReadPrefix(512)); }
+
+bool IsText(std::string_view bytes) { return std::ranges::none_of(bytes, IsControl); }
+
+std::string_view WithoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
 
 FileKind EnforceRole(const ByteSource& source, FileRole role) {
   const FileKind kind = KindOf(source);

@@ -33,6 +33,13 @@ enum class FileKind {
 
 FileKind KindOf(const ByteSource& source);
 
+// Text has no control characters but white space.
+bool IsText(std::string_view bytes);
+std::string_view WithoutByteOrderMark(std::string_view text);
+
+// Ends the message about a file of the right kind that is cut short or damaged.
+inline constexpr const char* kGetItAgain = ". Download or export the file again";
+
 enum class FileRole { kProgram, kWeights };
 
 // Gives the kind, or throws what the file really is, and what to do, if it cannot play that role.

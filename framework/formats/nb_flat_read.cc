@@ -46,7 +46,7 @@ class FlatReader {
     const auto most_tables = static_cast<fb::uoffset_t>(size_);
     SCULL_ENFORCE(size_ >= 8 && size_ < FLATBUFFERS_MAX_BUFFER_SIZE &&
                       fb::Verifier(bytes, size_, 16, most_tables).VerifyBuffer<Table>(nullptr),
-                  "the FlatBuffer of its ", what, " is damaged");
+                  "the FlatBuffer of its ", what, " is cut short or damaged", kGetItAgain);
     return *fb::GetRoot<Table>(bytes);
   }
 

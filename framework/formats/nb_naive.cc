@@ -47,9 +47,7 @@ class NaiveReader : public Cursor {
 
   std::string_view List(size_t item_size) {
     const uint64_t count = Count();
-    SCULL_ENFORCE(count <= rest().size() / item_size, "it is cut short: a list has ", count,
-                  " items where ", rest().size(), " bytes remain");
-    return Bytes(count * item_size);
+    return Bytes(count > UINT64_MAX / item_size ? UINT64_MAX : count * item_size);
   }
 
   std::string Text() { return std::string(List(1)); }

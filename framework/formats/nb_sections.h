@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "framework/formats/file_kind.h"
 #include "framework/program/program.h"
 
 namespace scull::nb {
@@ -18,8 +19,10 @@ class Cursor {
   std::string_view rest() const { return rest_; }
 
   std::string_view Bytes(uint64_t count) {
-    SCULL_ENFORCE(count <= rest_.size(), "it is cut short: ", count, " bytes are wanted where ",
-                  rest_.size(), " remain");
+    if (count > rest_.size()) {
+      Fail(StatusCode::kDataLoss, "it is cut short: ", count, " bytes are needed where ",
+           rest_.size(), " are present", kGetItAgain);
+    }
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;

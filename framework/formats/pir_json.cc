@@ -6,13 +6,14 @@
 #include <limits>
 #include <optional>
 
+#include "framework/formats/file_kind.h"
+
 namespace scull {
 namespace {
 
 using Json = simdjson::dom::element;
 using JsonArray = simdjson::dom::array;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // Bounds the recursion below. A region nests six deep, so this is room for 80 of them.
 constexpr size_t kMaxJsonDepth = 512;
 
@@ -261,22 +262,7 @@ PirBlock ReadRegion(Json region) {
   return block;
 }
 
-std::string_view WithoutByteOrderMark(std::string_view bytes) {
-  return bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
-
 }  // namespace
-
-bool LooksLikePirJson(std::string_view bytes) {
-  // A protobuf program starts with a newline and a length, which may be that of '{'. What follows
-  // there is a field's tag, never a quote.
-  constexpr std::string_view kBlank = " \t\r\n";
-  bytes = WithoutByteOrderMark(bytes);
-  const size_t brace = bytes.find_first_not_of(kBlank);
-  if (brace == bytes.npos || bytes[brace] != '{') return false;
-  const size_t key = bytes.find_first_not_of(kBlank, brace + 1);
-  return key == bytes.npos || bytes[key] == '"' || bytes[key] == '}';
-}
 
 PirBlock ParsePirJson(std::string_view json) {
   json = WithoutByteOrderMark(json);
@@ -284,7 +270,10 @@ PirBlock ParsePirJson(std::string_view json) {
   Json file;
   simdjson::error_code error = parser.allocate(json.size(), kMaxJsonDepth);
   if (!error) error = parser.parse(json.empty() ? "" : json.data(), json.size()).get(file);
-  SCULL_ENFORCE(!error, "the program is not valid JSON: ", simdjson::error_message(error));
+  if (error) {
+    Fail(StatusCode::kDataLoss, "it is not valid JSON, perhaps because it is cut short",
+         kGetItAgain, " (", simdjson::error_message(error), ")");
+  }
 
   // Versions differ in number widths and added attributes, which every schema takes in its stride.
   std::string_view magic;

@@ -36,9 +36,6 @@ struct PirBlock {
   std::vector<PirOp> ops;
 };
 
-// Whether the bytes start as JSON does. No other program format starts that way.
-bool LooksLikePirJson(std::string_view bytes);
-
 // Returns the program's block. A parameter's short form becomes an ordinary `builtin.parameter`.
 PirBlock ParsePirJson(std::string_view json);
 

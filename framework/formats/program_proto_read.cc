@@ -1,11 +1,10 @@
-#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
-#include <algorithm>
 #include <climits>
 
+#include "framework/formats/file_kind.h"
 #include "framework/formats/program_proto.h"
 #include "proto/scull_program.pb.h"
 
@@ -30,25 +29,21 @@ class FirstError final : public pb::io::ErrorCollector {
   std::string text;
 };
 
-// A binary message always holds field tags that are control characters.
-bool IsText(std::string_view bytes) {
-  return std::ranges::none_of(
-      bytes, [](char c) { return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c); });
-}
-
 void Parse(std::string_view bytes, const char* what, pb::Message& message) {
   SCULL_ENFORCE(bytes.size() < INT_MAX, "a ", what, " cannot be larger than 2 GiB");
-  if (!IsText(bytes)) {
+  if (!IsText(bytes)) {  // a binary message always has field tags that are control characters
     if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return;
-    Fail(StatusCode::kDataLoss, "it is not a ", what, ", or it is cut short or damaged");
+    Fail(StatusCode::kDataLoss, "it is not a ", what, ", or it is cut short or damaged",
+         kGetItAgain);
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  // To protobuf only a line feed ends a comment.
+  const std::string text =
+      absl::StrReplaceAll(std::string(WithoutByteOrderMark(bytes)), {{"\r\n", "\n"}, {"\r", "\n"}});
   FirstError error;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
-  pb::io::ArrayInputStream stream(bytes.data(), static_cast<int>(bytes.size()));
-  SCULL_ENFORCE(parser.Parse(&stream, &message), "it is not a ", what, " in text: ", error.text);
+  SCULL_ENFORCE(parser.ParseFromString(text, &message), "it is not a ", what,
+                " in text: ", error.text);
 }
 
 Scalar ReadScalar(const wire::Scalar& scalar) {

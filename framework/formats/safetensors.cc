@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <set>
 
+#include "framework/formats/file_kind.h"
+
 namespace scull {
 namespace {
 
@@ -74,18 +76,18 @@ void EnforceExactCover(const ByteSource& source, const std::map<std::string, Sto
   for (const auto& [offset, bytes, name] : ranges) {
     if (offset != position) {
       Fail(StatusCode::kDataLoss, source.name(), " is damaged: tensor '", *name,
-           "' overlaps the one before it or leaves a gap");
+           "' overlaps the one before it or leaves a gap", kGetItAgain);
     }
     if (bytes > source.size() - position) {
       Fail(StatusCode::kDataLoss, source.name(), ": tensor '", *name, "' is cut short: ", bytes,
-           " bytes are needed for its elements and ", source.size() - position,
-           " are present. The file is truncated or damaged: download or export it again");
+           " bytes are needed for its elements and ", source.size() - position, " are present",
+           kGetItAgain);
     }
     position += bytes;
   }
   if (position != source.size()) {
     Fail(StatusCode::kDataLoss, source.name(), " is damaged: its tensors end at byte ", position,
-         " of ", source.size());
+         " of ", source.size(), kGetItAgain);
   }
 }
 
@@ -109,7 +111,7 @@ std::map<std::string, StoredTensor> ReadSafetensorsIndex(const ByteSource& sourc
   if (length > source.size() - kLengthBytes) {
     Fail(StatusCode::kDataLoss, source.name(), " is cut short: ", length,
          " bytes are needed for its safetensors header and ", source.size() - kLengthBytes,
-         " are present. The file is truncated or damaged: download or export it again");
+         " are present", kGetItAgain);
   }
   SCULL_ENFORCE_LE(length, kLongestHeader, source.name(), " is damaged: bytes in its header");
   std::string json(length + simdjson::SIMDJSON_PADDING, ' ');

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "framework/formats/file_kind.h"
 #include "proto/scull_program.pb.h"
 
 namespace scull {
@@ -16,12 +17,12 @@ using TensorDesc = scull_wire::VarType::TensorDesc;
 
 template <typename... Args>
 [[noreturn]] void FailAsDamaged(const Args&... reason) {
-  Fail(StatusCode::kDataLoss, "is damaged: ", reason..., ". Download or export the file again");
+  Fail(StatusCode::kDataLoss, "is damaged: ", reason..., kGetItAgain);
 }
 
 [[noreturn]] void FailAsCut(const std::string& what, uint64_t needed, uint64_t present) {
   Fail(StatusCode::kDataLoss, "is cut short: ", needed, " bytes are needed for its ", what, " and ",
-       present, " are present. The file is truncated or damaged: download or export it again");
+       present, " are present", kGetItAgain);
 }
 
 template <typename T>

@@ -132,7 +132,7 @@ TEST_CASE("a wrong file is named, with what it is and what to do") {
   CHECK_THROWS_WITH(LoadModel(weights, program), Says(weights) && Says("swapped"));
   CHECK_THROWS_WITH(LoadModel(program, program), Says(program) && Says("swapped"));
   CHECK_THROWS_WITH(LoadModel(m.Add("cut.pdmodel", m.program.substr(0, 40))),
-                    Says("cut.pdmodel") && Says("cut short"));
+                    Says("cut.pdmodel") && Says("cut short") && Says("Download"));
 }
 
 TEST_CASE("weights cut at any length name the tensor and the bytes") {
@@ -172,7 +172,7 @@ TEST_CASE("weights that changed since they were first read are not mixed in") {
 }
 
 TEST_CASE("a text program loads its own variable, whatever its line ends") {
-  const std::string eol = GENERATE("\n", "\r\n");
+  const std::string eol = GENERATE("\n", "\r\n", "\r");
   const std::string mark = GENERATE("", "\xEF\xBB\xBF");
   const TwoWeights m;
   m.Add("w", m.b);

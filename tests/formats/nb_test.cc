@@ -235,7 +235,7 @@ TEST_CASE("damaged files are refused") {
   }
   for (const std::string& bytes : {Version0(), Version1(), Version2()}) {
     for (size_t size = 0; size < bytes.size() - 8; ++size) {  // a buffer may end in padding
-      REQUIRE_THROWS_AS(ParseNb(bytes.substr(0, size)), Error);
+      REQUIRE_THROWS_WITH(ParseNb(bytes.substr(0, size)), Says("cut short") && Says("Download"));
     }
   }
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the libFuzzer programs under ASan and UBSan, and runs them side by side.
+# Builds the libFuzzer programs under ASan and UBSan, and runs them, one on each core at a time.
 #
 #   tests/fuzz/run.sh [SECONDS] [TARGET...]     600 seconds and all of targets/ by default
 #
@@ -27,11 +27,6 @@ fuzz() {
   return $status
 }
 
-jobs=()
-for target in "${targets[@]}"; do
-  fuzz "$target" &
-  jobs+=($!)
-done
-status=0
-for job in "${jobs[@]}"; do wait "$job" || status=1; done
-exit $status
+export -f fuzz
+export seconds
+printf '%s\n' "${targets[@]}" | xargs -P "$(nproc)" -I{} bash -c 'fuzz "$1"' - {}

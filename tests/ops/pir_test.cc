@@ -8,6 +8,7 @@
 #include <random>
 
 #include "api/predictor.h"
+#include "framework/formats/file_kind.h"
 #include "framework/formats/pir_json.h"
 #include "framework/program/verifier.h"
 #include "framework/registry/op_builder.h"
@@ -111,7 +112,7 @@ TEST_CASE("every version is read, indented or not, with or without a byte order 
 }
 
 TEST_CASE("a protobuf program whose first block is as long as '{' is not taken for JSON") {
-  CHECK_FALSE(LooksLikePirJson("\n{\x08"));
+  CHECK(KindOf(ByteSource::Memory("\n{\x08")) == FileKind::kProgramDesc);
 }
 
 TEST_CASE("attributes keep their values") {
@@ -219,7 +220,7 @@ TEST_CASE("a broken program is refused with its cause") {
   };
   const std::string x = Data(1, "x");
   refuses("", "not valid JSON");
-  refuses(File({x}).substr(0, 90), "not valid JSON");
+  refuses(File({x}).substr(0, 90), "cut short. Download");
   refuses(std::string(100'000, '[') + std::string(100'000, ']'), "not valid JSON");
   refuses(R"({"model_type":"bert"})", "not a Paddle program");
   refuses(R"({"base_code":{"magic":"pir"}})", "region is missing");

@@ -1,4 +1,4 @@
-// ProgramDesc in protobuf's text form.
+// ProgramDesc, in protobuf's binary and text forms.
 
 #include "framework/formats/program_proto.h"
 #include "tests/fuzz/programs.h"
@@ -13,7 +13,9 @@ std::vector<std::string> Seeds() {
   for (const testing::OpCase& one : OpCases()) {
     if (one.program.starts_with('{') || one.name == last) continue;
     last = one.name;
-    seeds.push_back(SerializeProgramDesc(one.ToModel().program, ProtoForm::kText));
+    for (const ProtoForm form : {ProtoForm::kBinary, ProtoForm::kText}) {
+      seeds.push_back(SerializeProgramDesc(one.ToModel().program, form));
+    }
   }
   return seeds;
 }
