@@ -47,11 +47,8 @@ void ConcatShape(InferShapeContext& context) {
 
 void StackShape(InferShapeContext& context) {
   const InputList inputs = context.Inputs("X");
-  CheckSameDataType(inputs);
+  CheckAlike(inputs);
   DDim dims = inputs[0].dims();
-  for (size_t i = 1; i < inputs.size(); ++i) {
-    SCULL_ENFORCE(inputs[i].dims() == dims, "inputs 0 and ", i, " differ in shape");
-  }
   const int axis = DDim::Filled(dims.size() + 1, 1).Axis(context.Attr<int>("axis"));
   dims.insert(axis, static_cast<int64_t>(inputs.size()));
   context.SetOutputDim("Y", dims);

@@ -4,6 +4,7 @@
 
 #include <absl/strings/numbers.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "ops/rules.h"
@@ -39,9 +40,13 @@ void BatchSizeLikeShape(InferShapeContext& context) {
   context.SetOutputLoD("Out", {});
 }
 
-void SequenceShape(InferShapeContext& context) {
+void VectorShape(InferShapeContext& context) {
   context.SetOutputDim("Out", {-1});
   context.SetOutputLoD("Out", {});
+}
+
+void TriangleIndicesShape(InferShapeContext& context) {
+  context.SetOutputDim("out", {2, TriangleSpec(context).count});
 }
 
 void EyeShape(InferShapeContext& context) {
@@ -76,6 +81,11 @@ void UpgradeFillLike(OpDesc& op) {
 
 void UpgradeAssignValue(OpDesc& op) { op.RenameAttr("value", "values"); }
 
+void UpgradeTriangleIndices(OpDesc& op) {
+  op.RenameAttr("row", "rows");
+  op.RenameAttr("col", "cols");
+}
+
 void FromIntArray(OpDesc& op) {
   op.attrs["shape"] = IntList{static_cast<int>(op.GetAttr("value").numbers().size())};
 }
@@ -93,6 +103,18 @@ void OneHot(OpBuilder& op) {
     .Output("Out")
     .KernelTypeFrom("dtype")
     .Shape(OneHotShape);
+}
+
+void TriangleIndices(OpBuilder& op) {
+  op.Attr<int>("rows").AtLeast(0)
+    .Attr<int>("cols").AtLeast(0)
+    .Attr<int>("offset", 0)
+    .Attr<DataType>("dtype", DataType::kInt64)
+    .Output("out")
+    .KernelTypeFrom("dtype")
+    .Shape(TriangleIndicesShape)
+    .Upgrade(UpgradeTriangleIndices)
+    .Pir();
 }
 // clang-format on
 
@@ -136,6 +158,22 @@ AssignValueSpec::AssignValueSpec(const ExecutionContext& context) {
   const DenseTensor& out = context.Outputs("Out")[0];
   bytes = ListedElements(context, out.dtype());
   SCULL_ENFORCE_EQ(bytes.size() / SizeOf(out.dtype()), out.numel(), "number of values");
+}
+
+TriangleSpec::TriangleSpec(const ExecutionContext& context)
+    : rows(context.Attr<int>("rows")),
+      columns(context.Attr<int>("cols")),
+      offset(std::clamp<int64_t>(context.Attr<int>("offset"), -rows, columns)),
+      is_lower(context.op().Type() == "tril_indices") {
+  const int64_t all = MultiplySizes(rows, columns);
+  const auto triangle = [](int64_t side) { return side > 0 ? side * (side + 1) / 2 : 0; };
+  // The positions on or below a diagonal, in rows that have no end.
+  const auto below = [&](int64_t diagonal) {
+    return triangle(rows + diagonal) - triangle(diagonal);
+  };
+  const int64_t last = is_lower ? offset : offset - 1;
+  const int64_t lower = below(last) - below(last - columns);
+  count = is_lower ? lower : all - lower;
 }
 
 Scalar OnlyElement(const DenseTensor& tensor) {
@@ -212,7 +250,7 @@ SCULL_PURE_OP(range, "The numbers from Start towards End, Step apart.")
     .Attr<DataType>("dtype", DataType::kUndefined).ForRule()
     .Output("Out")
     .KernelTypeFrom("dtype")
-    .Shape(SequenceShape)
+    .Shape(VectorShape)
     .Pir({.name = "arange"})
     .Pir({.name = "range_v2", .adjust = IncludeEnd});
 
@@ -223,7 +261,18 @@ SCULL_PURE_OP(linspace, "Num evenly spaced numbers from Start to Stop.")
     .Attr<DataType>("dtype", DataType::kUndefined).ForRule()
     .Output("Out")
     .KernelTypeFrom("dtype")
-    .Shape(SequenceShape)
+    .Shape(VectorShape)
+    .Pir();
+
+SCULL_PURE_OP(logspace, "Base to the power of each number that linspace gives.")
+    .Input("Start").OnHost()
+    .Input("Stop").OnHost()
+    .Input("Num").OnHost()
+    .Input("Base").OnHost()
+    .Attr<DataType>("dtype", DataType::kUndefined).ForRule()
+    .Output("Out")
+    .KernelTypeFrom("dtype")
+    .Shape(VectorShape)
     .Pir();
 
 SCULL_PURE_OP(eye, "A matrix with ones on its diagonal and zeros elsewhere.")
@@ -250,6 +299,12 @@ SCULL_PURE_OP(tril_triu, "The lower or upper triangle of each matrix in X, with 
     .Shape(TriangleShape)
     .Pir({.name = "tril", .adjust = KeepLower})
     .Pir({.name = "triu"});
+
+SCULL_PURE_OP(tril_indices, "The rows, then the columns, of the positions in a lower triangle.")
+    .With(TriangleIndices);
+
+SCULL_PURE_OP(triu_indices, "The rows, then the columns, of the positions in an upper triangle.")
+    .With(TriangleIndices);
 // clang-format on
 
 }  // namespace scull

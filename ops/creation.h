@@ -25,6 +25,16 @@ struct AssignValueSpec {
   std::vector<std::byte> bytes;
 };
 
+// The positions in a matrix that lie on diagonal `offset` or to one side of it.
+struct TriangleSpec {
+  explicit TriangleSpec(const ExecutionContext& context);
+  int64_t rows;
+  int64_t columns;
+  int64_t offset;
+  bool is_lower;
+  int64_t count = 0;
+};
+
 // The only element of a tensor on the CPU.
 Scalar OnlyElement(const DenseTensor& tensor);
 

@@ -1,5 +1,5 @@
 // Ops that read a tensor at indices which are themselves data. A negative index counts from the
-// end, except in an embedding.
+// end, except in an embedding and in multiplex.
 
 #include "ops/rules.h"
 #include "ops/tensor_rules.h"
@@ -38,6 +38,16 @@ void EmbeddingShape(InferShapeContext& context) {
     dims.erase(-1);
   }
   dims.push_back(table[1]);
+  context.SetOutputDim("Out", dims);
+}
+
+void MultiplexShape(InferShapeContext& context) {
+  const InputList inputs = context.Inputs("X");
+  CheckAlike(inputs);
+  DDim dims = inputs[0].dims();
+  const int64_t rows = IndexInput(context, "Ids").numel();
+  SCULL_ENFORCE_LE(rows, dims.at(0), "number of Ids");
+  dims[0] = rows;
   context.SetOutputDim("Out", dims);
 }
 
@@ -120,6 +130,13 @@ SCULL_PURE_OP(lookup_table_v2, "The row of W for each of Ids, and zeros for padd
 
 SCULL_PURE_OP(lookup_table, "lookup_table_v2 for Ids whose last axis has size 1, which it replaces.")
     .With(Embedding)
+    .Pir();
+
+SCULL_PURE_OP(multiplex, "Row i of Out is row i of the tensor X[Ids[i]].")
+    .Input("X").List()
+    .Input("Ids")
+    .Output("Out")
+    .Shape(MultiplexShape)
     .Pir();
 
 SCULL_PURE_OP(repeat_interleave, "X with each position along `dim` repeated.")

@@ -1,3 +1,5 @@
+// Ops that continue a tensor beyond its ends: padding, tiling and rolling.
+
 #include "ops/pad.h"
 
 #include <cstring>
@@ -6,15 +8,6 @@
 
 namespace scull {
 namespace {
-
-Ints ListOf(const ExecutionContext& context, const char* attr, int length) {
-  const Ints values = context.Attr<Ints>(attr);
-  SCULL_ENFORCE_EQ(values.size(), length, "length of '", attr, "'");
-  for (const int64_t value : values) {
-    SCULL_ENFORCE(std::in_range<int32_t>(value), value, " in '", attr, "' is too large");
-  }
-  return values;
-}
 
 void PadAxis(PadSpec& spec, int axis, int64_t before, int64_t after) {
   const int64_t size = spec.input[axis];
@@ -106,40 +99,13 @@ void JoinUnpaddedAxes(PadSpec& spec) {
   }
 }
 
+void PadShape(InferShapeContext& context) { context.SetOutputDim("Out", PadSpec(context).dims); }
+
 void UpgradeExpand(OpDesc& op) {
   op.RenameAttr("expand_times", "repeat_times");
   MoveSlot(op.inputs, "ExpandTimes", "RepeatTimes");
   MoveSlot(op.inputs, "expand_times_tensor", "repeat_times_tensor");
 }
-
-void UnfoldShape(InferShapeContext& context) {
-  const PatchSpec spec(context);
-  const DDim& x = context.GetInputDim("X");
-  context.SetOutputDim("Y", {x[0], DDim{x[1], spec.kernel[0], spec.kernel[1]}.Product(),
-                             MultiplySizes(spec.count[0], spec.count[1])});
-}
-
-void FoldShape(InferShapeContext& context) {
-  const PatchSpec spec(context);
-  const DDim& x = context.GetInputDim("X");
-  const int64_t area = spec.kernel[0] * spec.kernel[1];
-  SCULL_ENFORCE_EQ(x.size(), 3, "rank of X");
-  SCULL_ENFORCE(x[1] % area == 0, "size ", x[1], " is not a multiple of the kernel's ", area);
-  SCULL_ENFORCE_EQ(x[2], MultiplySizes(spec.count[0], spec.count[1]), "number of patches");
-  context.SetOutputDim("Y", {x[0], x[1] / area, spec.image[0], spec.image[1]});
-}
-
-// clang-format off
-void Patches(OpBuilder& op) {
-  op.Input("X")
-    .Attr<IntList>("kernel_sizes")
-    .Attr<IntList>("strides")
-    .Attr<IntList>("paddings")
-    .Attr<IntList>("dilations")
-    .Output("Y")
-    .Pir();
-}
-// clang-format on
 
 }  // namespace
 
@@ -156,33 +122,13 @@ PadSpec::PadSpec(const ExecutionContext& context)
   JoinUnpaddedAxes(*this);
 }
 
-PatchSpec::PatchSpec(const ExecutionContext& context) {
-  const bool folds = context.op().Type() == "fold";
-  const DDim& x = context.GetInputDim("X");
-  SCULL_ENFORCE_EQ(x.size(), folds ? 3 : 4, "rank of X");
-  const Ints paddings = ListOf(context, "paddings", 4);
-  for (int i = 0; i < 2; ++i) {
-    image[i] = folds ? ListOf(context, "output_sizes", 2)[i] : x[2 + i];
-    kernel[i] = ListOf(context, "kernel_sizes", 2)[i];
-    stride[i] = ListOf(context, "strides", 2)[i];
-    dilation[i] = ListOf(context, "dilations", 2)[i];
-    before[i] = paddings[i];
-    SCULL_ENFORCE(image[i] >= 0 && kernel[i] > 0 && stride[i] > 0 && dilation[i] > 0,
-                  "sizes, strides and dilations must be positive");
-    const int64_t padded = paddings[i] + image[i] + paddings[2 + i];
-    const int64_t reach = (kernel[i] - 1) * dilation[i] + 1;
-    SCULL_ENFORCE(reach <= padded, "a kernel that spans ", reach, " does not fit in ", padded);
-    count[i] = (padded - reach) / stride[i] + 1;
-  }
-}
-
 // clang-format off
 SCULL_PURE_OP(pad, "X with pad_value before and after each axis, as `paddings` says.")
     .Input("X")
     .Attr<IntList>("paddings")
     .Attr<float>("pad_value", 0)
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>)
+    .Shape(PadShape)
     .Pir({.operands = "X, pad_value"});
 
 SCULL_PURE_OP(pad2d, "Pads images at the top, bottom, left and right.")
@@ -192,7 +138,7 @@ SCULL_PURE_OP(pad2d, "Pads images at the top, bottom, left and right.")
     .Attr<std::string>("mode", "constant").OneOf({"constant", "reflect", "edge"})
     .Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"})
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>);
+    .Shape(PadShape);
 
 SCULL_PURE_OP(pad3d, "Pads volumes at the left, right, top, bottom, front and back.")
     .Input("X")
@@ -201,14 +147,14 @@ SCULL_PURE_OP(pad3d, "Pads volumes at the left, right, top, bottom, front and ba
     .Attr<std::string>("mode", "constant").OneOf({"constant", "reflect", "replicate", "circular"})
     .Attr<std::string>("data_format", "NCDHW").OneOf({"NCDHW", "NDHWC"})
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>)
+    .Shape(PadShape)
     .Pir({.operands = "X, paddings", .renamed = "pad_value=value"});
 
 SCULL_PURE_OP(tile, "X repeated along its last axes.")
     .Input("X")
     .Attr<IntList>("repeat_times", {}).OrInput("RepeatTimes").OrInput("repeat_times_tensor")
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>)
+    .Shape(PadShape)
     .Also("expand")
     .Upgrade(UpgradeExpand)
     .Pir({.operands = "X, repeat_times"})
@@ -218,25 +164,16 @@ SCULL_PURE_OP(expand_as, "X repeated until it has the shape of target_tensor.")
     .Input("X")
     .Input("target_tensor").ShapeOnly()
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>);
+    .Shape(PadShape);
 
 SCULL_PURE_OP(roll, "X shifted round along each axis in `axis`, or as one vector if none is given.")
     .Input("X")
     .Attr<LongList>("shifts", {}).OrInput("ShiftsTensor")
     .Attr<LongList>("axis", {})
     .Output("Out")
-    .Shape(ShapeFromSpec<PadSpec>)
+    .Shape(PadShape)
     .Upgrade([](OpDesc& op) { op.RenameAttr("dims", "axis"); })
     .Pir({.operands = "X, shifts"});
-
-SCULL_PURE_OP(unfold, "The patches of each image, as the columns of a matrix.")
-    .With(Patches)
-    .Shape(UnfoldShape);
-
-SCULL_PURE_OP(fold, "Adds patches, given as columns, into images of output_sizes.")
-    .With(Patches)
-    .Attr<IntList>("output_sizes")
-    .Shape(FoldShape);
 // clang-format on
 
 }  // namespace scull

@@ -66,8 +66,8 @@ void LstmRule(InferShapeContext& c) {
   ExpectShape(c, "H0", states);
   ExpectShape(c, "C0", states);
   ExpectBias(c, (c.Attr<bool>("use_peepholes") ? 7 : 4) * size);
-  for (const char* slot : {"Hidden", "Cell"})
-    c.SetOutputDim(slot, {c.GetInputDim("Input")[0], size});
+  const DDim steps = {c.GetInputDim("Input")[0], size};
+  for (const char* slot : {"Hidden", "Cell"}) c.SetOutputDim(slot, steps);
 }
 
 void GruUnitRule(InferShapeContext& c) {

@@ -1,9 +1,10 @@
 // Ops that read or replace a regular part of a tensor.
 
+#include "ops/slice.h"
+
 #include <algorithm>
 
 #include "ops/creation.h"
-#include "ops/rearrange.h"
 #include "ops/tensor_rules.h"
 
 namespace scull {
@@ -82,30 +83,35 @@ void Slices(OpBuilder& op) {
 
 }  // namespace
 
-SliceWalk::SliceWalk(const ExecutionContext& context)
-    : Walk(ChosenPart(context, DroppedAxes(context, "decrease_axis"), nullptr)) {}
-
-StridedSliceWalk::StridedSliceWalk(const ExecutionContext& context)
-    : Walk(ChosenPart(context, DroppedAxes(context, "decrease_axis"), "strides")) {
-  // Unlike slice, this op never learnt to give a 0-d tensor.
-  if (dims.empty() && !space.empty()) dims = {1};
+Walk SliceWalk(const ExecutionContext& context) {
+  return ChosenPart(context, DroppedAxes(context, "decrease_axis"), nullptr);
 }
 
-CropWalk::CropWalk(const ExecutionContext& context) : Walk(context.GetInputDim("X")) {
+Walk StridedSliceWalk(const ExecutionContext& context) {
+  Walk walk = ChosenPart(context, DroppedAxes(context, "decrease_axis"), "strides");
+  // Unlike slice, Paddle's strided_slice keeps one axis rather than give a 0-d tensor.
+  if (walk.dims.empty() && !walk.space.empty()) walk.dims = {1};
+  return walk;
+}
+
+Walk CropWalk(const ExecutionContext& context) {
+  const DDim& x = context.GetInputDim("X");
   DDim sizes = context.HasInput("Y") ? context.GetInputDim("Y") : DDim(context.Attr<Ints>("shape"));
   DDim offsets = SizesFrom(context, "offsets");
-  if (sizes.empty()) sizes = DDim::Filled(dims.size(), -1);
-  if (offsets.empty()) offsets = DDim::Filled(dims.size(), 0);
-  SCULL_ENFORCE_EQ(sizes.size(), dims.size(), "length of 'shape'");
-  SCULL_ENFORCE_EQ(offsets.size(), dims.size(), "length of 'offsets'");
-  for (int axis = 0; axis < dims.size(); ++axis) {
-    const int64_t left = dims[axis] - offsets[axis];
-    space[axis] = sizes[axis] == -1 ? left : sizes[axis];
-    SCULL_ENFORCE(space[axis] >= 0 && space[axis] <= left, "cannot take ", sizes[axis], " from ",
-                  offsets[axis], " on in axis ", axis, " of size ", dims[axis]);
-    first += offsets[axis] * strides[axis];
+  if (sizes.empty()) sizes = DDim::Filled(x.size(), -1);
+  if (offsets.empty()) offsets = DDim::Filled(x.size(), 0);
+  SCULL_ENFORCE_EQ(sizes.size(), x.size(), "length of 'shape'");
+  SCULL_ENFORCE_EQ(offsets.size(), x.size(), "length of 'offsets'");
+  Walk walk(x);
+  for (int axis = 0; axis < x.size(); ++axis) {
+    const int64_t left = x[axis] - offsets[axis];
+    const int64_t size = sizes[axis] == -1 ? left : sizes[axis];
+    SCULL_ENFORCE(size >= 0 && size <= left, "cannot take ", sizes[axis], " from ", offsets[axis],
+                  " on in axis ", axis, " of size ", x[axis]);
+    walk.dims[axis] = walk.space[axis] = size;
+    walk.first += offsets[axis] * walk.strides[axis];
   }
-  dims = space;
+  return walk;
 }
 
 DDim AssignedShape(DDim value, const DDim& target) {
@@ -150,14 +156,14 @@ SetValueSpec::SetValueSpec(const ExecutionContext& context) {
 // clang-format off
 SCULL_PURE_OP(slice, "Input[starts:ends] along `axes`, without the axes in decrease_axis.")
     .With(Slices)
-    .Shape(ShapeFromSpec<SliceWalk>)
+    .Shape(ShapeOfWalk<SliceWalk>)
     .Pir({.operands = "Input, starts, ends"});
 
 SCULL_PURE_OP(strided_slice, "Input[starts:ends:strides] along `axes`.")
     .With(Slices)
     .Attr<IntList>("strides", {}).OrInput("StridesTensor").OrInput("StridesTensorList")
     .With(StepsBackwards)
-    .Shape(ShapeFromSpec<StridedSliceWalk>)
+    .Shape(ShapeOfWalk<StridedSliceWalk>)
     .Pir({.operands = "Input, starts, ends, strides", .adjust = UsePythonEnds});
 
 SCULL_PURE_OP(crop_tensor, "The box of `shape`, or of Y's shape, at `offsets` in X.")
@@ -166,7 +172,7 @@ SCULL_PURE_OP(crop_tensor, "The box of `shape`, or of Y's shape, at `offsets` in
     .Attr<IntList>("shape", {}).OrInput("ShapeTensor").OrInput("Shape")
     .Attr<IntList>("offsets", {}).OrInput("OffsetsTensor").OrInput("Offsets")
     .Output("Out")
-    .Shape(ShapeFromSpec<CropWalk>)
+    .Shape(ShapeOfWalk<CropWalk>)
     .Also("crop")
     .Pir({.name = "crop", .operands = "X, shape, offsets"});
 

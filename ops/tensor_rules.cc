@@ -1,6 +1,7 @@
 #include "ops/tensor_rules.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace scull {
 
@@ -8,6 +9,15 @@ DDim SizesFrom(const ExecutionContext& context, std::string_view attr) {
   const DDim dims(context.Attr<Ints>(attr));
   for (const int64_t size : dims) SCULL_ENFORCE_GE(size, 0, "a size in '", attr, "'");
   return dims;
+}
+
+Ints ListOf(const ExecutionContext& context, const char* attr, int length) {
+  const Ints values = context.Attr<Ints>(attr);
+  SCULL_ENFORCE_EQ(values.size(), length, "length of '", attr, "'");
+  for (const int64_t value : values) {
+    SCULL_ENFORCE(std::in_range<int32_t>(value), value, " in '", attr, "' is too large");
+  }
+  return values;
 }
 
 DDim DistinctAxes(const DDim& dims, Ints axes) {
@@ -33,12 +43,19 @@ void CheckSameDataType(InputList tensors) {
   }
 }
 
+void CheckAlike(InputList tensors) {
+  CheckSameDataType(tensors);
+  for (size_t i = 1; i < tensors.size(); ++i) {
+    SCULL_ENFORCE(tensors[i].dims() == tensors[0].dims(), "inputs 0 and ", i, " differ in shape");
+  }
+}
+
 void CheckAlongAxis(const DDim& x, const DDim& index, int axis) {
   SCULL_ENFORCE_EQ(index.size(), x.size(), "rank of Index");
   axis = x.Axis(axis);
   for (int other = 0; other < x.size(); ++other) {
-    if (other != axis)
-      SCULL_ENFORCE_LE(index[other], x[other], "size of axis ", other, " of Index");
+    if (other == axis) continue;
+    SCULL_ENFORCE_LE(index[other], x[other], "size of axis ", other, " of Index");
   }
 }
 

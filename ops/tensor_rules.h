@@ -9,14 +9,11 @@
 
 namespace scull {
 
-// The rule of an op whose Spec has worked out the `dims` of Out.
-template <typename Spec>
-void ShapeFromSpec(InferShapeContext& context) {
-  context.SetOutputDim("Out", Spec(context).dims);
-}
-
 // A list attribute that holds one size for each axis. Throws if one is negative.
 DDim SizesFrom(const ExecutionContext& context, std::string_view attr);
+
+// A list attribute of this length. Its numbers must fit in 32 bits, so that two can be multiplied.
+Ints ListOf(const ExecutionContext& context, const char* attr, int length);
 
 // Checks axes that may count from the end, and counts them from the start. Throws on a repeat.
 DDim DistinctAxes(const DDim& dims, Ints axes);
@@ -25,6 +22,9 @@ DDim DistinctAxes(const DDim& dims, Ints axes);
 const DenseTensor& IndexInput(const ExecutionContext& context, std::string_view slot);
 
 void CheckSameDataType(InputList tensors);
+
+// Throws unless they have one dtype and one shape.
+void CheckAlike(InputList tensors);
 
 // Throws unless every position of `index` is one of `x`, but for its coordinate along `axis`.
 void CheckAlongAxis(const DDim& x, const DDim& index, int axis);

@@ -19,7 +19,7 @@ void FillBatch(const Context& ctx, const DenseTensor&, const FillSpec& spec, Den
 }
 
 template <typename T, typename Context>
-void FillLike(const Context& ctx, const DenseTensor&, double value, DenseTensor* out) {
+void FillLike(const Context& ctx, const DenseTensor&, Scalar value, DenseTensor* out) {
   Fill(ctx, out, value);
 }
 
@@ -58,21 +58,37 @@ void Range(const Context& ctx, const DenseTensor& start, const DenseTensor& end,
              [=] SCULL_DEVICE(int64_t i) { output[i] = first + static_cast<T>(i) * stride; });
 }
 
-template <typename T, typename Context>
-void Linspace(const Context& ctx, const DenseTensor& start, const DenseTensor& stop,
-              const DenseTensor& num, DenseTensor* out) {
+// Evenly spaced numbers or, given a base, their powers.
+template <typename T>
+void SpaceEvenly(const PlaceContext& ctx, const DenseTensor& start, const DenseTensor& stop,
+                 const DenseTensor& num, const DenseTensor* base, DenseTensor* out) {
   const auto count = OnlyElement(num).To<int64_t>();
   SCULL_ENFORCE_GE(count, 0, "Num");
   const auto first = static_cast<double>(OnlyElement(start).To<T>());
   const auto last = static_cast<double>(OnlyElement(stop).To<T>());
   const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
-  T* output = ctx.template Alloc<T>(&out->Resize({count}));
+  const bool has_base = base != nullptr;
+  const double radix = has_base ? static_cast<double>(OnlyElement(*base).To<T>()) : 0;
+  T* output = ctx.Alloc<T>(&out->Resize({count}));
   // Each half counts from its own end, so that both ends are exact.
   ctx.Launch(count, [=] SCULL_DEVICE(int64_t i) {
-    output[i] = ConvertElement<T>(i == 0 || i < count / 2
-                                      ? first + step * static_cast<double>(i)
-                                      : last - step * static_cast<double>(count - 1 - i));
+    const double number = i == 0 || i < count / 2
+                              ? first + step * static_cast<double>(i)
+                              : last - step * static_cast<double>(count - 1 - i);
+    output[i] = ConvertElement<T>(has_base ? std::pow(radix, number) : number);
   });
+}
+
+template <typename T, typename Context>
+void Linspace(const Context& ctx, const DenseTensor& start, const DenseTensor& stop,
+              const DenseTensor& num, DenseTensor* out) {
+  SpaceEvenly<T>(ctx, start, stop, num, nullptr, out);
+}
+
+template <typename T, typename Context>
+void Logspace(const Context& ctx, const DenseTensor& start, const DenseTensor& stop,
+              const DenseTensor& num, const DenseTensor& base, DenseTensor* out) {
+  SpaceEvenly<T>(ctx, start, stop, num, &base, out);
 }
 
 DenseTensor One(const PlaceContext& ctx, DataType dtype) {
@@ -121,6 +137,7 @@ SCULL_COMMON_KERNEL(fill_any_like, FillLike, AnyType);
 SCULL_COMMON_KERNEL(assign_value, AssignValue, AnyType);
 SCULL_COMMON_KERNEL(range, Range, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(linspace, Linspace, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(logspace, Logspace, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(eye, Eye, AnyType);
 SCULL_COMMON_KERNEL(one_hot, OneHot, AnyType);
 SCULL_COMMON_KERNEL(one_hot_v2, OneHot, AnyType);

@@ -17,5 +17,7 @@ SCULL_COMMON_KERNEL(squeeze2, View, AnyType);
 SCULL_COMMON_KERNEL(unsqueeze2, View, AnyType);
 SCULL_COMMON_KERNEL(flatten2, View, AnyType);
 SCULL_COMMON_KERNEL(flatten_contiguous_range, View, AnyType);
+SCULL_COMMON_KERNEL(sequence_reshape, View, AnyType);
+SCULL_COMMON_KERNEL(print, View, AnyType);
 
 }  // namespace scull

@@ -88,11 +88,6 @@ void Concat(const Context& ctx, InputList inputs, DenseTensor* out) {
 }
 
 template <typename T, typename Context>
-void Reshape(const Context&, const DenseTensor& x, DenseTensor* out) {
-  out->ShareBufferWith(x);
-}
-
-template <typename T, typename Context>
 void SequencePad(const Context& ctx, const DenseTensor& x, const DenseTensor& pad_value,
                  DenseTensor* out, DenseTensor* lengths_out) {
   const Sequences sequences(x, "X");
@@ -159,7 +154,6 @@ SCULL_COMMON_KERNEL(sequence_expand, Expand, AnyType);
 SCULL_COMMON_KERNEL(sequence_expand_as, ExpandAs, AnyType);
 SCULL_COMMON_KERNEL(sequence_reverse, Reverse, AnyType);
 SCULL_COMMON_KERNEL(sequence_concat, Concat, AnyType);
-SCULL_COMMON_KERNEL(sequence_reshape, Reshape, AnyType);
 SCULL_COMMON_KERNEL(sequence_pad, SequencePad, AnyType);
 SCULL_COMMON_KERNEL(sequence_unpad, Unpad, AnyType);
 SCULL_COMMON_KERNEL(sequence_slice, Slice, AnyType);

@@ -18,11 +18,13 @@ void GruStep(const float* from_input, float* from_hidden, int64_t size, float* h
   float* const candidate = from_hidden + 2 * size;
   for (int64_t i = 0; i < 2 * size; ++i) from_hidden[i] += from_input[i];
   Activate(kSigmoid, from_hidden, 2 * size, from_hidden);
-  for (int64_t i = 0; i < size; ++i)
+  for (int64_t i = 0; i < size; ++i) {
     candidate[i] = from_input[2 * size + i] + reset[i] * candidate[i];
+  }
   Activate(kTanh, candidate, size, candidate);
-  for (int64_t i = 0; i < size; ++i)
+  for (int64_t i = 0; i < size; ++i) {
     hidden[i] = (hidden[i] - candidate[i]) * update[i] + candidate[i];
+  }
 }
 
 class Rnn {

@@ -5,8 +5,8 @@
 
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
-#include "ops/rearrange.h"
 #include "ops/rules.h"
+#include "ops/slice.h"
 
 namespace scull {
 namespace {

@@ -1,9 +1,11 @@
-// Selections whose size depends on the data.
+// Selections that the host makes one element or row after another.
 
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
+#include "ops/creation.h"
 #include "ops/rules.h"
 
 namespace scull {
@@ -44,9 +46,39 @@ void Nonzero(const Context& ctx, const DenseTensor& condition, DenseTensor* out)
   }
 }
 
+template <typename T, typename Context>
+void TriangleIndices(const Context& ctx, const TriangleSpec& spec, DenseTensor* out) {
+  T* output = ctx.template Alloc<T>(out);
+  const int64_t first_row = spec.is_lower ? std::max<int64_t>(-spec.offset, 0) : 0;
+  for (int64_t row = first_row, written = 0; written < spec.count; ++row) {
+    const int64_t diagonal = row + spec.offset;
+    const int64_t begin = spec.is_lower ? 0 : std::max<int64_t>(diagonal, 0);
+    const int64_t end = spec.is_lower ? std::min(diagonal + 1, spec.columns) : spec.columns;
+    for (int64_t column = begin; column < end; ++column, ++written) {
+      output[written] = static_cast<T>(row);
+      output[spec.count + written] = static_cast<T>(column);
+    }
+  }
+}
+
+template <typename T, typename Context>
+void Multiplex(const Context& ctx, InputList x, const DenseTensor& ids, DenseTensor* out) {
+  const size_t bytes = out->bytes() / ids.numel();
+  auto* output = static_cast<char*>(ctx.Alloc(out));
+  const IndexReader choices(ids);
+  const IndexGuard guard = ctx.Guard("id of multiplex");
+  for (int64_t row = 0; row < ids.numel() && guard.Within(choices[row], std::ssize(x)); ++row) {
+    const auto* input = static_cast<const char*>(x[choices[row]].raw_data());
+    std::memcpy(output + row * bytes, input + row * bytes, bytes);
+  }
+}
+
 }  // namespace
 
 SCULL_REGISTER_KERNEL(masked_select, CPU, ALL_LAYOUT, MaskedSelect, AnyType);
 SCULL_REGISTER_KERNEL(where_index, CPU, ALL_LAYOUT, Nonzero, bool, uint8_t, SCULL_NUMBERS);
+SCULL_REGISTER_KERNEL(tril_indices, CPU, ALL_LAYOUT, TriangleIndices, int32_t, int64_t);
+SCULL_REGISTER_KERNEL(triu_indices, CPU, ALL_LAYOUT, TriangleIndices, int32_t, int64_t);
+SCULL_REGISTER_KERNEL(multiplex, CPU, ALL_LAYOUT, Multiplex, AnyType);
 
 }  // namespace scull

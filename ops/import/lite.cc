@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <set>
@@ -143,7 +144,8 @@ class Lowering {
                    : is_old_relu              ? "relu"
                                               : "";
     } else if (op.type.starts_with("fusion_elementwise_") && op.type.ends_with("_activation")) {
-      op.type = op.type.substr(7, op.type.size() - 18);
+      op.type =
+          std::string(absl::StripSuffix(absl::StripPrefix(op.type, "fusion_"), "_activation"));
       activation = Take<std::string>(op, "act_type");
     } else if (IsOneOf(op.type, {"fc", "scale", "instance_norm"})) {
       activation = Take<std::string>(op, "activation_type");
@@ -256,8 +258,9 @@ class Lowering {
     const VarDesc* var = program_.FindVar(block_, name);
     const bool is_weight = var && var->persistable;
     Expansion& last = expansions_[name];
-    if (is_weight && !last.result.empty() && last.scales == scales && last.axis == axis)
+    if (is_weight && !last.result.empty() && last.scales == scales && last.axis == axis) {
       return last.result;
+    }
     last = {scales, axis, NewVariable()};
     const DataType stored = is_weight ? var->dtype : DataType::kFloat32;
     EmitChain(

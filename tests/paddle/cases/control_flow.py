@@ -118,7 +118,9 @@ def slices_a_list(x):
 PROGRAMS = {
     "conditional_block": (branches, early_return, binds_in_one_branch),
     "while": (nested_loops, swaps, breaks, grows, assigns_rows, binds_late, returns_from_a_loop),
-    "write_to_array": (collects, pops, slices_a_list),
+    "write_to_array": (collects,),
+    "array_pop": (pops,),
+    "slice_array": (slices_a_list,),
 }
 
 

@@ -89,6 +89,21 @@ def spaced(r, op):
     return Op(op, inputs, {"dtype": DTYPE[r.choice(*NUMBERS)]})
 
 
+@cases("logspace")
+def powers(r, op):
+    ends = r.floats([2, 1])
+    inputs = {"Start": ends[0], "Stop": ends[1], "Num": ints([r.choice(1, 2, r.integer(3, 9))])}
+    attrs = {"dtype": DTYPE[r.choice("float32", "float64")]}
+    return Op(op, inputs | {"Base": r.floats([1], 0.5, 4)}, attrs)
+
+
+@cases("tril_indices", "triu_indices")
+def triangle_indices(r, op):
+    sizes = ("rows", "cols") if op == "tril_indices" else ("row", "col")
+    attrs = {size: r.integer(0, 9) for size in sizes} | {"offset": r.integer(-6, 6)}
+    return Op(op, {}, attrs | {"dtype": DTYPE[r.choice("int32", "int64")]}, ["out"])
+
+
 @cases("eye")
 def eye(r, op):
     attrs = {"num_rows": r.integer(0, 4), "num_columns": r.choice(-1, r.integer(1, 5))}

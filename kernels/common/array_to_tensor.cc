@@ -3,11 +3,6 @@
 namespace scull {
 namespace {
 
-template <typename T, typename Context>
-void Print(const Context&, const DenseTensor& in, DenseTensor* out) {
-  *out = in;
-}
-
 // A shape rule cannot see into an array, so the checks are here.
 template <typename T, typename Context>
 void ArrayToTensor(const Context& ctx, const Variable& x, int axis, bool use_stack,
@@ -56,7 +51,6 @@ void ArrayToTensor(const Context& ctx, const Variable& x, int axis, bool use_sta
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(print, Print, AnyType);
 SCULL_COMMON_KERNEL(tensor_array_to_tensor, ArrayToTensor, AnyType);
 
 }  // namespace scull

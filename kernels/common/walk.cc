@@ -1,6 +1,9 @@
-#include "ops/rearrange.h"
+// The kernels that read or write along a walk: rearranging, slicing and diagonals.
+
+#include "ops/walk.h"
 
 #include "kernels/common/strided.h"
+#include "ops/slice.h"
 #include "ops/window.h"
 
 namespace scull {
@@ -15,8 +18,12 @@ void WriteAlong(const PlaceContext& ctx, const DenseTensor& x, const Walk& walk,
   CopyStrided(ctx, walk.space, x, {0, walk.space.Strides()}, out, {walk.first, walk.strides});
 }
 
-template <typename Spec>
+template <WalkChooser kChoose>
 struct Along {
+  struct Spec : Walk {
+    explicit Spec(const ExecutionContext& context) : Walk(kChoose(context)) {}
+  };
+
   template <typename T, typename Context>
   static void Read(const Context& ctx, const DenseTensor& x, const Spec& walk, DenseTensor* out) {
     ReadAlong(ctx, x, walk, out);
