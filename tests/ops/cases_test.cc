@@ -161,24 +161,6 @@ std::string Describe(const OpCase& test) {
   return text;
 }
 
-TEST_CASE("ops agree with Paddle, and survive mis-shaped inputs", "[cases]") {
-  const std::vector<PredictorOptions> settings = FindSettings();
-  REQUIRE_FALSE(ChosenCases().empty());
-  std::map<std::string, int> failures;  // by generator
-  int failed = 0;
-  for (const OpCase& test : ChosenCases()) {
-    const std::string fault = Fault(test, settings);
-    failed += !fault.empty();
-    if (!fault.empty() && ++failures[test.name] <= 2) {
-      std::printf("%s: %s\n   %s\n", test.name.c_str(), fault.c_str(), Describe(test).c_str());
-      std::fflush(stdout);
-    }
-  }
-  for (const auto& [name, count] : failures) std::printf("%s: %d failed\n", name.c_str(), count);
-  std::printf("%zu cases, %d failed\n", ChosenCases().size(), failed);
-  CHECK(failed == 0);
-}
-
 // Each line of the list is an op and the test file that covers it.
 std::set<std::string> OpsCoveredElsewhere() {
   std::set<std::string> ops;
@@ -191,18 +173,57 @@ std::set<std::string> OpsCoveredElsewhere() {
   return ops;
 }
 
-TEST_CASE("every registered op has a case", "[coverage]") {
-  std::set<std::string> covered = OpsCoveredElsewhere();
-  for (const OpCase& test : ReadOpCases(kFixtures)) {
-    if (test.error) continue;
-    INFO(test.where);
-    for (const Block& block : test.ToModel().program.blocks) {
-      for (const OpDesc& op : block.ops) covered.insert(op.type);
+// The ops that cases must cover.
+std::vector<std::string> OpsToCover() {
+  std::vector<std::string> types = OpRegistry::Types();
+  std::erase_if(types, [elsewhere = OpsCoveredElsewhere()](const std::string& type) {
+    return type.starts_with('_') || elsewhere.contains(type);
+  });
+  return types;
+}
+
+// For check_ops.py: a line for each op, with the reference and generator of each case that has it.
+void WriteTally(const char* path, const std::vector<const OpCase*>& agreed) {
+  std::map<std::string, std::string> cases;
+  for (const OpCase* test : agreed) {
+    for (const std::string& type : test->OpTypes()) {
+      cases[type] += StrCat(" ", test->reference, ":", test->name);
     }
   }
+  std::ofstream file(path);
+  for (const std::string& type : OpsToCover()) file << type << cases[type] << "\n";
+}
+
+TEST_CASE("ops agree with Paddle, and survive mis-shaped inputs", "[cases]") {
+  const std::vector<PredictorOptions> settings = FindSettings();
+  REQUIRE_FALSE(ChosenCases().empty());
+  std::map<std::string, int> failures;  // by generator
+  int failed = 0;
+  std::vector<const OpCase*> agreed;
+  for (const OpCase& test : ChosenCases()) {
+    const std::string fault = Fault(test, settings);
+    failed += !fault.empty();
+    if (fault.empty() && !test.error) agreed.push_back(&test);
+    if (!fault.empty() && ++failures[test.name] <= 2) {
+      std::printf("%s: %s\n   %s\n", test.name.c_str(), fault.c_str(), Describe(test).c_str());
+      std::fflush(stdout);
+    }
+  }
+  for (const auto& [name, count] : failures) std::printf("%s: %d failed\n", name.c_str(), count);
+  std::printf("%zu cases, %d failed\n", ChosenCases().size(), failed);
+  if (const char* path = std::getenv("SCULL_OP_TALLY")) WriteTally(path, agreed);
+  CHECK(failed == 0);
+}
+
+TEST_CASE("every registered op has a case", "[coverage]") {
+  std::set<std::string> covered;
+  for (const OpCase& test : ReadOpCases(kFixtures)) {
+    INFO(test.where);
+    if (!test.error) covered.merge(test.OpTypes());
+  }
   std::string uncovered;
-  for (const std::string& type : OpRegistry::Types()) {
-    if (!type.starts_with('_') && !covered.contains(type)) uncovered += type + " ";
+  for (const std::string& type : OpsToCover()) {
+    if (!covered.contains(type)) uncovered += type + " ";
   }
   CHECK(uncovered == "");
 }

@@ -77,6 +77,7 @@ OpCase ParseCase(element json) {
     parsed.weights[Text(weight["name"])] = ParseTensor(weight);
   }
   for (element output : Items(json, "outputs")) parsed.outputs.push_back(ParseTensor(output));
+  parsed.reference = json["reference"].error() ? "paddle" : Text(json["reference"]);
   if (!json["error"].error()) parsed.error = Text(json["error"]);
   return parsed;
 }
@@ -159,6 +160,14 @@ NamedTensors OpCase::Feeds(const Model& model) const {
     if (!model.weights.contains(variable)) feeds[variable] = CopyTo(tensor, CPUPlace());
   }
   return feeds;
+}
+
+std::set<std::string> OpCase::OpTypes() const {
+  std::set<std::string> types;
+  for (const Block& block : ToModel().program.blocks) {
+    for (const OpDesc& each : block.ops) types.insert(each.type);
+  }
+  return types;
 }
 
 std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& patterns) {

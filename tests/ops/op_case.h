@@ -3,6 +3,7 @@
 // The cases that tests/paddle/check_ops.py writes, one JSON object a line.
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct OpCase {
   Model ToModel(bool as_weights = false) const;
   // The inputs that the model is fed.
   NamedTensors Feeds(const Model& model) const;
+  // The types of its ops, once imported.
+  std::set<std::string> OpTypes() const;
 
   std::string name;                // family/function/op
   std::string where;               // file:line
@@ -25,6 +28,7 @@ struct OpCase {
   std::vector<std::pair<std::string, DenseTensor>> inputs;
   NamedTensors weights;
   std::vector<DenseTensor> outputs;
+  std::string reference;             // that gave the outputs: "paddle" or "formula"
   std::optional<std::string> error;  // part of the message, if the case must be refused
 };
 

@@ -3,15 +3,17 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 import paddle
 from google.protobuf import text_format
-from oracle import Fn, Lod, Op, Weight
+from oracle import DTYPE, Fn, Lod, Op, Weight
 from paddle.base import core
+from paddle.base.executor import _StandaloneExecutor
 from paddle.base.framework import OpProtoHolder
 from paddle.base.proto import framework_pb2 as proto
 from paddle.jit.dy2static.program_translator import convert_to_static
@@ -36,10 +38,16 @@ FIELDS = {
 }
 KINDS = {bool: "BOOLEAN", int: "INT", float: "FLOAT", str: "STRING"}
 BOOKKEEPING = ("op_", "use_mkldnn", "use_cudnn", "with_quant_attr")
+SCRATCH = tempfile.TemporaryDirectory()
+EXPORTS: dict[Hashable, tuple[str, Any, list[str]]] = {}
+
+
+def array_of(value: Any) -> Any:
+    return np.asarray(value.array if isinstance(value, Lod) else value)
 
 
 def tensor_record(name: str, value: Any, exact: bool = True) -> Record:
-    array = np.asarray(value.array if isinstance(value, Lod) else value)
+    array = array_of(value)
     dtype = array.dtype.name
     flat = array.ravel().astype(np.uint8) if dtype == "bool" else array.ravel()
     if exact or dtype not in DIGITS:
@@ -52,10 +60,26 @@ def tensor_record(name: str, value: Any, exact: bool = True) -> Record:
     return record
 
 
+def result_records(values: Iterable[Any]) -> list[Record]:
+    return [tensor_record(str(index), value, exact=False) for index, value in enumerate(values)]
+
+
+def set_tensor(tensor: Any, value: Any) -> None:
+    tensor.set(np.array(array_of(value), order="C"), CPU)
+    if isinstance(value, Lod):
+        tensor.set_lod([[int(offset) for offset in level] for level in value.offsets])
+
+
+def to_paddle(value: Any) -> Any:
+    tensor = core.LoDTensor() if MAJOR == 2 else core.DenseTensor()
+    set_tensor(tensor, value)
+    return tensor
+
+
 def from_paddle(tensor: Any) -> Lod:
     if not tensor._is_initialized() and 0 not in tensor.shape():
         raise ValueError("Paddle left an output unwritten")
-    return Lod(np.array(tensor), tensor.lod() if MAJOR == 2 else [])
+    return Lod(np.array(tensor), tensor.lod())
 
 
 def as_text(message: Any) -> str:
@@ -98,8 +122,13 @@ def variables(slot: str, value: Any) -> dict[str, Any]:
     return {} if value is None else {slot: value}
 
 
-def op_record(case: Op) -> Record:
-    schema = OpProtoHolder.instance().op_proto_map.get(case.type, proto.OpProto())
+def schema_of(op: str) -> Any:
+    return OpProtoHolder.instance().op_proto_map.get(op, proto.OpProto())
+
+
+def describe_op(case: Op) -> tuple[Any, dict[str, Any], list[str]]:
+    """The OpDesc, its inputs by name, and the names of the outputs to compare."""
+    schema = schema_of(case.type)
     desc = proto.OpDesc(type=case.type)
     inputs: dict[str, Any] = {}
     for slot, value in case.inputs.items():
@@ -121,7 +150,11 @@ def op_record(case: Op) -> Record:
         names = [case.inplace[slot]] if slot in case.inplace else names
         desc.outputs.add(parameter=slot, arguments=names)
         fetched += names if slot in counts else []
+    return desc, inputs, fetched
 
+
+def op_record(case: Op) -> Record:
+    desc, inputs, fetched = describe_op(case)
     record: Record = {"op": as_text(desc), "inputs": [tensor_record(*i) for i in inputs.items()]}
     if case.error is not None:
         return record | {"fetch": fetched, "error": case.error}
@@ -129,27 +162,84 @@ def op_record(case: Op) -> Record:
         record["reference"] = "formula"
         values = [item for slot in case.expect.items() for item in variables(*slot).values()]
     else:
-        values = run_op(desc, schema, inputs, fetched)
+        values = run_op(desc, inputs, fetched)
     outputs = [tensor_record(*output, exact=False) for output in zip(fetched, values, strict=True)]
     return record | {"fetch": fetched, "outputs": outputs}
 
 
-def run_op(desc: Any, schema: Any, inputs: dict[str, Any], fetched: list[str]) -> list[Lod]:
+def list_unused_slots(desc: Any) -> None:
+    schema = schema_of(desc.type)
+    for given, slots in ((desc.inputs, schema.inputs), (desc.outputs, schema.outputs)):
+        for name in sorted({slot.name for slot in slots} - {slot.parameter for slot in given}):
+            given.add(parameter=name)
+
+
+def run_op(desc: Any, inputs: dict[str, Any], fetched: list[str]) -> list[Lod]:
     scope = core.Scope()
     for name, value in inputs.items():
-        tensor = scope.var(name).get_tensor()
-        tensor.set(np.array(value.array if isinstance(value, Lod) else value, order="C"), CPU)
-        if isinstance(value, Lod):
-            tensor.set_lod([[int(offset) for offset in level] for level in value.offsets])
+        set_tensor(scope.var(name).get_tensor(), value)
     for slot in desc.outputs:
         for name in slot.arguments:
             scope.var(name).get_tensor()
-    # Paddle wants even the unused slots listed.
-    for given, slots in ((desc.inputs, schema.inputs), (desc.outputs, schema.outputs)):
-        for name in {slot.name for slot in slots} - {slot.parameter for slot in given}:
-            given.add(parameter=name)
+    list_unused_slots(desc)
     core.Operator.create(desc.SerializeToString()).run(scope, CPU)
     return [from_paddle(scope.find_var(name).get_tensor()) for name in fetched]
+
+
+def dtype_of(value: Any) -> Any:
+    return core.VarDesc.VarType(DTYPE[array_of(value).dtype.name])
+
+
+def translate(desc: Any, inputs: dict[str, Any], fetched: list[str]) -> Any:
+    """The PIR that Paddle 3 makes of a legacy program of one op."""
+    program = core.ProgramDesc()
+    block = program.block(0)
+    for column, (name, value) in enumerate(inputs.items()):
+        variable = block.var(name.encode())
+        variable.set_shape(list(array_of(value).shape))
+        variable.set_dtype(dtype_of(value))
+        variable.set_lod_level(len(value.offsets) if isinstance(value, Lod) else 0)
+        add_host_op(block, "feed", "feed", name, column)
+    for slot in desc.outputs:
+        for name in slot.arguments:
+            if name not in inputs:  # some ops leave the dtype to the Python that adds them
+                block.var(name.encode()).set_dtype(dtype_of(next(iter(inputs.values()), 0.0)))
+    list_unused_slots(desc)
+    holder = proto.ProgramDesc(blocks=[proto.BlockDesc(idx=0, parent_idx=-1, ops=[desc])])
+    parsed = core.ProgramDesc(holder.SerializeToString())
+    op = block.append_op()
+    op.copy_from(parsed.block(0).op(0))
+    op.check_attrs()
+    op.infer_var_type(block)
+    op.infer_shape(block)
+    for column, name in enumerate(fetched):
+        add_host_op(block, "fetch", name, "fetch", column)
+    return paddle.pir.translate_to_pir(program)
+
+
+def add_host_op(block: Any, kind: str, source: str, target: str, column: int) -> None:
+    op = block.append_op()
+    op.set_type(kind)
+    op.set_input("X", [source])
+    op.set_output("Out", [target])
+    op._set_attr("col", column)
+
+
+def translated_record(case: Op) -> Record:
+    desc, inputs, fetched = describe_op(case)
+    program = translate(desc, inputs, fetched)
+    prefix = f"{SCRATCH.name}/translated"
+    core.serialize_pir_program(program, prefix + ".json", True, False, False)
+    scope = core.Scope()
+    for name, value in inputs.items():
+        core.set_feed_variable(scope, to_paddle(value), name, 0)
+    plan = core.Plan([core.Job("default")], {"default": program})
+    results = _StandaloneExecutor(CPU, plan, scope).run(list(inputs), return_numpy=False)
+    return {
+        "program": read_export(prefix)[0],
+        "inputs": [tensor_record(*item) for item in inputs.items()],
+        "outputs": result_records(map(from_paddle, results)),
+    }
 
 
 def is_input(argument: Any) -> bool:
@@ -157,8 +247,7 @@ def is_input(argument: Any) -> bool:
 
 
 def input_spec(case: Fn, index: int) -> tuple[list[int], str, str]:
-    argument = case.arguments[index]
-    array = argument.array if isinstance(argument, Lod) else argument
+    array = array_of(case.arguments[index])
     return [-1] * array.ndim if case.dynamic else list(array.shape), array.dtype.name, f"x{index}"
 
 
@@ -247,16 +336,34 @@ def read_export(prefix: str) -> tuple[Any, list[str]]:
     return as_text(program), weights
 
 
+def export_key(case: Fn) -> Hashable:
+    """Equal for cases that export one program, or None if that is hard to tell."""
+    function = case.function
+    if not isinstance(function, FunctionType) or function.__closure__ or function.__defaults__:
+        return None
+    if not all(isinstance(argument, np.ndarray) for argument in case.arguments):
+        return None
+    return (
+        function.__code__,
+        case.jit,
+        str([input_spec(case, i) for i in range(len(case.arguments))]),
+    )
+
+
+def export(case: Fn) -> tuple[str, Any, list[str]]:
+    """The prefix of the files, and what `read_export` says. Exporting costs most, so it is kept."""
+    key = export_key(case)
+    if key is None or key not in EXPORTS:
+        prefix = f"{SCRATCH.name}/{len(EXPORTS) if key else 'once'}"
+        (export_jit if case.jit else export_static)(case, prefix)
+        EXPORTS[key] = prefix, *read_export(prefix)
+    return EXPORTS[key]
+
+
 def fn_record(case: Fn) -> Record:
     paddle.seed(0)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        paddle.static.scope_guard(core.Scope()),
-        paddle.utils.unique_name.guard(),
-    ):
-        prefix = f"{folder}/model"
-        (export_jit if case.jit else export_static)(case, prefix)
-        exported, weights = read_export(prefix)
+    with paddle.static.scope_guard(core.Scope()), paddle.utils.unique_name.guard():
+        prefix, exported, weights = export(case)
         executor = paddle.static.Executor(CPU)
         program, feeds, fetches = paddle.static.load_inference_model(prefix, executor)
         inputs = {name: case.arguments[int(name[1:])] for name in feeds}
@@ -271,23 +378,19 @@ def fn_record(case: Fn) -> Record:
         }
         if case.error is not None:
             return record | {"error": case.error}
+        if case.expect is not None:
+            return record | {"reference": "formula", "outputs": result_records(case.expect)}
         feed = {name: to_paddle(value) for name, value in inputs.items()}
         results = executor.run(program, feed, fetches, return_numpy=False)
-        outputs = [
-            tensor_record(str(i), from_paddle(r), exact=False) for i, r in enumerate(results)
-        ]
-        return record | {"outputs": outputs}
-
-
-def to_paddle(value: Any) -> Any:
-    if not isinstance(value, Lod):
-        return value
-    tensor = core.LoDTensor()
-    tensor.set(value.array, CPU)
-    tensor.set_lod(value.offsets)
-    return tensor
+        outputs = map(from_paddle, results)
+        # Paddle 3's exports take no sequences, and a LoD that a kernel leaves has no reader.
+        return record | {
+            "outputs": result_records(map(array_of, outputs) if MAJOR == 3 else outputs)
+        }
 
 
 def compute(case: Op | Fn) -> Record:
     paddle.enable_static()
-    return op_record(case) if isinstance(case, Op) else fn_record(case)
+    if isinstance(case, Fn):
+        return fn_record(case)
+    return op_record(case) if MAJOR == 2 else translated_record(case)

@@ -1,9 +1,13 @@
 """Draws cases and writes those that belong to the installed Paddle. check_ops.py runs this."""
 
+import argparse
 import collections
 import contextlib
+import functools
 import importlib
+import itertools
 import json
+import math
 import multiprocessing
 import os
 import re
@@ -26,7 +30,9 @@ from op_compute import MAJOR, compute, variables
 SUFFIX = ".pir.jsonl" if MAJOR == 3 else ".legacy.jsonl"
 SECONDS_PER_CASE = 30
 FIXTURE_CANDIDATES = 200
-HOPELESS = 40  # refusals in a row
+# Refusals before any success. Paddle 3 has dropped many old ops, so it is given up on sooner.
+HOPELESS = 40
+HOPELESS_TRANSLATED = 8
 # An attribute that takes more values than this is a quantity, not a set of modes.
 MOST_MODES = 8
 # Smaller inputs give the same result whatever the attributes say.
@@ -58,6 +64,11 @@ class Generator:
         return self.function(draw, self.op), draw
 
 
+@functools.lru_cache(maxsize=1)
+def draws(generator: Generator, seed: int, count: int) -> list[Any]:
+    return [generator.draw(seed, index) for index in range(count)]
+
+
 def load_generators() -> list[Generator]:
     for path in sorted(Path(__file__).with_name("cases").glob("*.py")):
         importlib.import_module(f"cases.{path.stem}")
@@ -66,8 +77,12 @@ def load_generators() -> list[Generator]:
 
 def is_ours(case: oracle.Op | oracle.Fn) -> bool:
     if isinstance(case, oracle.Op):
-        return MAJOR == 2
+        return MAJOR == 2 or (case.pir and case.expect is None and case.error is None)
     return case.legacy if MAJOR == 2 else case.pir
+
+
+def is_translated(case: oracle.Op | oracle.Fn) -> bool:
+    return MAJOR == 3 and isinstance(case, oracle.Op)
 
 
 def gist(error: BaseException) -> str:
@@ -95,6 +110,7 @@ class Paddle:
         self.pipe.close()
         paddle.disable_signal_handler()
         if not self.verbose:
+            sys.tracebacklimit = 0  # Paddle would store a Python stack with every op
             for stream in (1, 2):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         with contextlib.suppress(EOFError):
@@ -112,10 +128,10 @@ class Paddle:
 
     def record(self, generator: Generator, index: int) -> dict[str, Any] | None:
         """The finished case, or None after counting why there is none."""
-        self.pipe.send((self.generators.index(generator), index))
         try:
+            self.pipe.send((self.generators.index(generator), index))
             answer = self.pipe.recv()
-        except EOFError:
+        except (EOFError, ConnectionError):
             self.process.join()
             answer = f"Paddle crashed or hung (status {self.process.exitcode})"
             self._fork()
@@ -127,7 +143,7 @@ class Paddle:
 
 def describe(case: oracle.Op | oracle.Fn, draw: oracle.Draw) -> tuple[set[Feature], list[int]]:
     """What a case exercises, and the sizes of its tensors."""
-    features = set(draw.choices)
+    features = set() if is_translated(case) else set(draw.choices)
     if isinstance(case, oracle.Op):
         features |= {(name, str(value)) for name, value in case.attrs.items()}
         slots = {slot: list(variables(slot, v).values()) for slot, v in case.inputs.items()}
@@ -137,7 +153,8 @@ def describe(case: oracle.Op | oracle.Fn, draw: oracle.Draw) -> tuple[set[Featur
         values = list(case.arguments)
     arrays = [getattr(value, "array", value) for value in values]
     arrays = [array for array in arrays if isinstance(array, np.ndarray | np.generic)]
-    if arrays:
+    # The kernels are those of the legacy cases, so only slots and attributes can go wrong.
+    if arrays and not is_translated(case):
         first = arrays[0]
         features.add(("dtype", first.dtype.name))
         if first.ndim == 0 or first.size == 0:
@@ -146,7 +163,7 @@ def describe(case: oracle.Op | oracle.Fn, draw: oracle.Draw) -> tuple[set[Featur
 
 
 def choose_fixtures(
-    generator: Generator, drawn: dict[int, Any], computer: Paddle
+    generator: Generator, drawn: dict[int, Any], computer: Paddle, patience: int
 ) -> list[dict[str, Any]]:
     """Few small cases that together cover every mode drawn: a greedy weighted set cover."""
     described = {index: describe(*case) for index, case in drawn.items()}
@@ -169,7 +186,7 @@ def choose_fixtures(
             break
         record = computer.record(generator, best)
         if record is None:
-            if not chosen and computer.skipped.total() >= HOPELESS:
+            if not chosen and computer.skipped.total() >= patience:
                 break
             continue
         if any(o["data"] for o in record.get("outputs", [])) or "error" in record:
@@ -182,47 +199,79 @@ def choose_fixtures(
     return chosen
 
 
-def main() -> int:
-    args = parse_arguments()
+def choose_fresh(
+    generator: Generator, drawn: dict[int, Any], computer: Paddle, patience: int, exports: int
+) -> list[dict[str, Any]]:
+    slow = [i for i, (case, _) in drawn.items() if MAJOR == 3 or isinstance(case, oracle.Fn)]
+    records = []
+    for index in sorted(drawn.keys() - set(slow[exports:])):
+        if record := computer.record(generator, index):
+            records.append(record)
+        elif not records and computer.skipped.total() >= patience:
+            break
+    return records
+
+
+def chosen_generators(args: argparse.Namespace) -> list[Generator]:
     every = load_generators()
+    if args.shares:
+        return [generator for generator in every if generator.name in args.shares]
     generators = [generator for generator in every if generator.matches(args.patterns)]
     if not generators:
         sys.exit(f"no generator matches {args.patterns}")
-    if args.fixtures:
-        # Whole files are rewritten, and those of generators that are gone are removed.
-        files = {generator.file for generator in generators}
-        generators = [generator for generator in every if generator.file in files]
-        kept = {generator.file for generator in every} - files
-        for path in args.folder.glob(f"*/*{SUFFIX}"):
-            if f"{path.parent.name}/{path.name.removesuffix(SUFFIX)}" not in kept:
-                path.unlink()
+    if not args.fixtures:
+        return generators
+    # Whole files are rewritten, and those of generators that are gone are removed.
+    files = {generator.file for generator in generators}
+    kept = {generator.file for generator in every} - files
+    for path in args.folder.glob(f"*/*{SUFFIX}"):
+        if f"{path.parent.name}/{path.name.removesuffix(SUFFIX)}" not in kept:
+            path.unlink()
+    return [generator for generator in every if generator.file in files]
 
+
+def append(path: Path, records: list[dict[str, Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+
+
+def main() -> int:
+    args = parse_arguments()
+    generators = chosen_generators(args)
     computer = Paddle(generators, args.seed, args.verbose)
     written = skipped = barren = 0
-    for generator in generators:
-        count = FIXTURE_CANDIDATES if args.fixtures else args.count
-        drawn = {index: generator.draw(args.seed, index) for index in range(count)}
-        drawn = {index: case for index, case in drawn.items() if is_ours(case[0])}
+    untranslated = set()
+    for generator, translated in itertools.product(generators, (False, True)):
+        share = args.shares.get(generator.name, 1)
+        count = FIXTURE_CANDIDATES if args.fixtures else math.ceil(args.count * share)
+        drawn = {
+            index: (case, draw)
+            for index, (case, draw) in enumerate(draws(generator, args.seed, count))
+            if is_ours(case) and is_translated(case) == translated
+        }
         if not drawn:
             continue
         computer.skipped.clear()
+        patience = HOPELESS_TRANSLATED if translated else HOPELESS
         if args.fixtures:
-            records = choose_fixtures(generator, drawn, computer)
+            records = choose_fixtures(generator, drawn, computer, patience)
         else:
-            exports = [index for index, (case, _) in drawn.items() if isinstance(case, oracle.Fn)]
-            indices = sorted(drawn.keys() - set(exports[args.exports :]))
-            records = [r for index in indices if (r := computer.record(generator, index))]
-        if computer.skipped or not records:
-            verdict = "skipped" if records else "FAILED, no case is left: skipped"
+            exports = math.ceil(args.exports * share)
+            records = choose_fresh(generator, drawn, computer, patience, exports)
+        if translated and not records and not args.verbose:
+            untranslated.add(generator.op)
+        elif computer.skipped or not records:
+            verdict = "skipped" if records or translated else "FAILED, no case is left: skipped"
             reason = "".join(reason for reason, _ in computer.skipped.most_common(1))
             print(f"{generator.name}: {verdict} {computer.skipped.total()}, such as: {reason}")
-        path = args.folder / (generator.file + SUFFIX)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a", encoding="utf-8") as file:
-            file.writelines(json.dumps(r, separators=(",", ":")) + "\n" for r in records)
+        if records:
+            append(args.folder / (generator.file + SUFFIX), records)
         written += len(records)
         skipped += computer.skipped.total()
-        barren += not records
+        barren += not records and not translated
+    if untranslated:
+        print("Paddle 3 cannot translate and run:", *sorted(untranslated))
     print(f"Paddle {paddle.__version__}: {written} cases written, {skipped} skipped")
     return 1 if barren else 0
 

@@ -43,7 +43,10 @@ class Weight:
 
 @dataclass
 class Op:
-    """One legacy op, which Paddle 2.6 runs. Inputs and attributes that are None are left out."""
+    """One legacy op. Paddle 2.6 runs it, and Paddle 3 translates it to PIR and runs that.
+
+    Inputs and attributes that are None are left out.
+    """
 
     type: str
     # Slot to array, `Lod`, or list of these.
@@ -60,6 +63,8 @@ class Op:
     expect: dict[str, Any] | None = None
     # Scull must refuse the case with a message that contains this. Paddle is not asked.
     error: str | None = None
+    # False where Paddle 3's translation or kernel is at fault.
+    pir: bool = True
 
 
 class Fn:
@@ -68,7 +73,8 @@ class Fn:
     Arrays among the arguments become inputs, `Weight`s become parameters, and anything else is
     passed as it is. `pir` and `legacy` choose the formats. `dynamic` declares the inputs' sizes as
     unknown. `jit` exports through paddle.jit.save, which is slower, but turns Python's `if`,
-    `while` and `for` on tensors into control flow.
+    `while` and `for` on tensors into control flow. `expect` lists results from a formula, for an
+    export that Paddle cannot run on a CPU.
     """
 
     def __init__(
@@ -79,10 +85,12 @@ class Fn:
         legacy: bool = False,
         dynamic: bool = False,
         jit: bool = False,
+        expect: Sequence[Array] | None = None,
         error: str | None = None,
     ) -> None:
         self.function, self.arguments = function, arguments
-        self.pir, self.legacy, self.dynamic, self.jit, self.error = pir, legacy, dynamic, jit, error
+        self.pir, self.legacy, self.dynamic, self.jit = pir, legacy, dynamic, jit
+        self.expect, self.error = expect, error
 
 
 class Draw:

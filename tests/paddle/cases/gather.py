@@ -10,7 +10,10 @@ def gather(r, op):
     axis = r.integer(0, x.ndim - 1)
     shape = r.choice([], [r.integer(1, 5)], [0], [3, 1] if axis == 0 else [1])
     inputs = {"X": x, "Index": index(r, shape, x.shape[axis])}
-    return Op(op, inputs | {"Axis": ints([axis])}) if r.flag() else Op(op, inputs, {"axis": axis})
+    if r.flag():
+        # With no indices, Paddle 3 answers before it has read the axis.
+        return Op(op, inputs | {"Axis": ints([axis])}, pir=shape != [0])
+    return Op(op, inputs, {"axis": axis})
 
 
 @cases("index_select")
@@ -57,6 +60,13 @@ def embedding(r, op):
     return Op(op, inputs, {"padding_idx": r.choice(-1, len(table) - 1)})
 
 
+@cases("multiplex")
+def multiplex(r, op):
+    first, count = data(r, r.shape(2, 3, 3)), r.integer(2, 3)
+    parts = [first, *(r.tensor(first.shape, first.dtype.name) for _ in range(count - 1))]
+    return Op(op, {"X": parts, "Ids": r.ints([len(first), 1], 0, count - 1, "int32")})
+
+
 @cases("repeat_interleave")
 def repeat(r, op):
     x = data(r, r.shape(1, 3, 3))
@@ -89,6 +99,7 @@ def refused(r, op):
         Op("gather_nd", {"X": x, "Index": beyond}, error="index of gather_nd"),
         Op("take_along_axis", along, {"Axis": 0}, ["Result"], error="index of take_along_axis"),
         Op("lookup_table_v2", {"W": x, "Ids": ints([-1], "int64")}, error="id of an embedding"),
+        Op("multiplex", {"X": [x, x], "Ids": beyond}, error="id of multiplex"),
         Op("repeat_interleave", {"X": x, "RepeatsTensor": ints([1, -1, 1])}, error="repeats"),
     )
 

@@ -88,7 +88,7 @@ def assign(r, op):
     if r.flag():
         for name in ("starts", "ends", "steps"):
             inputs[f"{name.title()}TensorList"] = [ints([bound]) for bound in attrs.pop(name)]
-    return Op(op, inputs, attrs)
+    return Op(op, inputs, attrs, pir="ValueTensor" in inputs)  # translation loses listed values
 
 
 @cases("set_value")

@@ -81,8 +81,10 @@ def order_of_slices(r, op):
 
 @cases("unique", "unique_with_counts")
 def in_order_of_appearance(r, op):
+    """Paddle 3 has lost this first version: it sorts, and gives no Index."""
     outputs = ["Out", "Index"] + ["Count"] * (op != "unique")
-    return Op(op, {"X": r.ints([r.integer(1, 9)], 0, 4)}, {"dtype": DTYPE["int32"]}, outputs)
+    x = r.ints([r.integer(1, 9)], 0, 4)
+    return Op(op, {"X": x}, {"dtype": DTYPE["int32"]}, outputs, pir=False)
 
 
 @cases("searchsorted")
