@@ -1,6 +1,8 @@
 #include "api/compiled_model.h"
 
+#include "framework/program/variables.h"
 #include "framework/program/verifier.h"
+#include "framework/registry/op_host.h"
 #include "ops/import/old_scalars.h"
 #include "ops/import/single_assignment.h"
 #include "ops/import/tensor_arrays.h"
@@ -9,16 +11,6 @@
 
 namespace scull {
 namespace {
-
-NameSet WrittenVariables(const Program& program) {
-  NameSet written;
-  for (const Block& block : program.blocks) {
-    for (const OpDesc& op : block.ops) {
-      for (std::string& name : op.OutputNames()) written.insert(std::move(name));
-    }
-  }
-  return written;
-}
 
 void CheckKeptNames(const Program& program, const std::vector<std::string>& kept) {
   if (kept.empty()) return;

@@ -4,7 +4,7 @@
 
 #include "api/model_io.h"
 #include "api/predictor.h"
-#include "framework/executor/executor.h"
+#include "framework/core/names.h"
 
 namespace scull {
 

@@ -2,33 +2,41 @@
 
 namespace scull {
 
-const NamedTensors& OriginalWeights::All() {
-  if (!has_all_) weights_.merge(source_.load_weights(CPUPlace()));
-  has_all_ = true;
-  return weights_;
+NamedTensors& OriginalWeights::Stored() {
+  if (!stored_) stored_ = source_.load_weights(CPUPlace());
+  return *stored_;
 }
 
 DenseTensor& OriginalWeights::Get(std::string_view name) {
-  if (!weights_.contains(name)) All();
-  if (const auto found = weights_.find(name); found != weights_.end()) return found->second;
+  if (const auto own = own_.find(name); own != own_.end()) return own->second;
+  if (const auto stored = Stored().find(name); stored != Stored().end()) {
+    DenseTensor& own = own_.emplace(name, CopyTo(stored->second, CPUPlace())).first->second;
+    Stored().erase(stored);
+    return own;
+  }
   std::vector<std::string> known;
-  for (const auto& [other, weight] : weights_) known.push_back(other);
+  for (const NamedTensors* weights : {&own_, &Stored()}) {
+    for (const auto& [other, weight] : *weights) known.push_back(other);
+  }
   Fail(StatusCode::kNotFound, "the model has no weight '", name, "'", DidYouMean(name, known));
+}
+
+NamedTensors OriginalWeights::Snapshot() {
+  NamedTensors weights = Stored();
+  for (const auto& [name, weight] : own_) weights[name] = CopyTo(weight, CPUPlace());
+  return weights;
 }
 
 DenseTensor& OriginalWeights::MakeVariable(std::string_view name) {
   DenseTensor& weight = Get(name);
-  if (!variable_names_.contains(name)) {
-    weight = CopyTo(weight, CPUPlace());
-    variable_names_.emplace(name);
-  }
+  variable_names_.emplace(name);
   return weight;
 }
 
 void OriginalWeights::CopyVariablesFrom(const OriginalWeights& other) {
   variable_names_ = other.variable_names_;
   for (const std::string& name : variable_names_) {
-    weights_[name] = CopyTo(other.weights_.at(name), CPUPlace());
+    own_[name] = CopyTo(other.own_.at(name), CPUPlace());
   }
 }
 

@@ -1,29 +1,35 @@
 #pragma once
 
+#include <optional>
+
 #include "api/model_io.h"
-#include "framework/executor/executor.h"
+#include "framework/core/names.h"
 
 namespace scull {
 
 // One predictor's weights as the model stores them. A compiled model keeps no originals, so they
-// are read again when someone first asks. A tensor keeps its address from then on.
+// are read again when someone first asks.
 class OriginalWeights {
  public:
   explicit OriginalWeights(const ModelSource& source) : source_(source) {}
 
-  const NamedTensors& All();
+  // This predictor's own copy. The tensor and its elements keep their addresses.
   DenseTensor& Get(std::string_view name);
+  // Every weight's present value, which later changes leave alone.
+  NamedTensors Snapshot();
 
-  // The weights that the host may change, of which this predictor has a copy of its own.
+  // The weights that the host may change.
   const NameSet& variable_names() const { return variable_names_; }
   DenseTensor& MakeVariable(std::string_view name);
   void CopyVariablesFrom(const OriginalWeights& other);
 
  private:
+  NamedTensors& Stored();
+
   const ModelSource& source_;
-  NamedTensors weights_;
+  std::optional<NamedTensors> stored_;  // may share buffers with other predictors
+  NamedTensors own_;
   NameSet variable_names_;
-  bool has_all_ = false;
 };
 
 }  // namespace scull

@@ -7,17 +7,11 @@
 #include "api/compiled_model.h"
 #include "api/original_weights.h"
 #include "api/stored_weights.h"
+#include "framework/executor/executor.h"
 #include "ops/import/single_assignment.h"
 
 namespace scull {
 namespace {
-
-std::vector<std::string> NamesOf(const std::vector<TensorInfo>& infos) {
-  std::vector<std::string> names;
-  names.reserve(infos.size());
-  for (const TensorInfo& info : infos) names.push_back(info.name);
-  return names;
-}
 
 int IndexOf(const std::vector<TensorInfo>& infos, std::string_view name) {
   const auto found = std::ranges::find(infos, name, &TensorInfo::name);
@@ -32,11 +26,9 @@ void CheckIndex(int index, size_t count, const char* what) {
 int InputIndex(const std::vector<TensorInfo>& inputs, std::string_view name) {
   const int index = IndexOf(inputs, name);
   if (index >= 0) return index;
-  std::string known;
-  for (const TensorInfo& info : inputs)
-    known += StrCat(known.empty() ? "'" : ", '", info.name, "'");
-  Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ",
-       known.empty() ? "none" : known, DidYouMean(name, NamesOf(inputs)));
+  const std::vector<std::string> known = NamesOf(inputs);
+  Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", QuotedList(known),
+       DidYouMean(name, known));
 }
 
 void CheckIdle(bool is_busy) {
@@ -137,11 +129,13 @@ class Predictor::Impl {
     for (DenseTensor& output : fetches()) output.ResetBuffer();
     for (size_t i = 0; i < feeds().size(); ++i) CheckInput(family_->inputs[i], feeds()[i]);
     if (!model_) CompileAndBind();
-    for (const std::string& name : originals_.variable_names())
+    for (const std::string& name : originals_.variable_names()) {
       InScope(name) = originals_.Get(name);
+    }
     executor_->Run(profile);
+    // An output can be a view of an input, a weight or another output. The host may write to any.
     for (DenseTensor& output : fetches()) {
-      if (HostMayChange(output)) output = CopyTo(output, CPUPlace());
+      if (!executor_->arena().IsSoleUser(output)) output = CopyTo(output, CPUPlace());
     }
   } catch (...) {
     for (DenseTensor& output : fetches()) output.ResetBuffer();  // half a result is none
@@ -176,11 +170,7 @@ class Predictor::Impl {
 
   Model ToModel() {
     const std::lock_guard lock(cloning_mutex_);
-    Model model{family_->source.program, originals_.All()};
-    for (const std::string& name : originals_.variable_names()) {
-      model.weights[name] = CopyTo(model.weights[name], CPUPlace());  // the host may change ours
-    }
-    return model;
+    return {family_->source.program, originals_.Snapshot()};
   }
 
   void ShrinkMemory() {
@@ -191,14 +181,6 @@ class Predictor::Impl {
   const PredictorOptions& options() const { return family_->options; }
   DenseTensor& InScope(std::string_view name) {
     return *scope_.Var(name)->GetMutable<DenseTensor>();
-  }
-
-  // An output can be a view of an input or of a changeable weight, which are written in place.
-  bool HostMayChange(const DenseTensor& output) {
-    const auto is_viewed = [&](const DenseTensor& t) { return t.buffer() == output.buffer(); };
-    return std::ranges::any_of(feeds(), is_viewed) ||
-           std::ranges::any_of(originals_.variable_names(),
-                               [&](const std::string& name) { return is_viewed(InScope(name)); });
   }
 
   bool IsWeight(std::string_view name) const {

@@ -59,7 +59,7 @@ class Predictor {
   const std::vector<TensorInfo>& outputs() const;
 
   // Sets the named inputs, runs, and returns the outputs, on the CPU and in order. The list is
-  // reused by the next run, but a copy of a tensor keeps its values.
+  // reused by the next run, but a copy of a tensor keeps its values, and is the host's to change.
   const std::vector<DenseTensor>& Run(const NamedTensors& inputs);
 
   // The same in steps. An input keeps its address and its value from run to run.

@@ -4,26 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "api/stored_weights.h"
 #include "framework/formats/atomic_file.h"
+#include "framework/program/variables.h"
 #include "framework/registry/op_registry.h"
 #include "ops/import/to_paddle.h"
 
 namespace scull {
 namespace {
-
-bool IsDeclared(const Program& program, const std::string& name) {
-  return std::ranges::any_of(program.blocks,
-                             [&](const Block& block) { return block.vars.contains(name); });
-}
-
-std::string UnusedName(const Program& program, std::string name) {
-  while (IsDeclared(program, name)) name += '_';
-  return name;
-}
 
 // Paddle's loaders go by the declarations, so they must say what the files will hold.
 void DeclareWeights(Model& model) {
@@ -39,8 +29,7 @@ void DeclareWeights(Model& model) {
   }
 }
 
-// Paddle makes only the variables that are declared, and insists on outputs that only training
-// reads.
+// Paddle makes only the declared variables, and insists on the outputs that only training reads.
 void CompleteForPaddle(Program& program) {
   int spare_count = 0;
   for (int index = 0; index < std::ssize(program.blocks); ++index) {
@@ -68,7 +57,7 @@ bool SuitsHalf(const DenseTensor& tensor) {
   constexpr float kLargestHalf = 65504;
   constexpr float kSmallestNormalHalf = 0x1p-14F;
   if (tensor.dtype() != DataType::kFloat32 || tensor.numel() <= 1) return false;
-  const DenseTensor host = TransDataType(tensor, DataType::kFloat32);
+  const DenseTensor host = detail::OnHost(tensor);
   float largest = 0;
   for (const float value : std::span(host.data<float>(), host.numel())) {
     if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
@@ -78,12 +67,7 @@ bool SuitsHalf(const DenseTensor& tensor) {
 
 void StoreAsHalves(Model& model) {
   Program& program = model.program;
-  std::set<std::string> written;  // these must stay variables that outlive a run
-  for (const Block& block : program.blocks) {
-    for (const OpDesc& op : block.ops) {
-      for (const std::string& name : op.OutputNames()) written.insert(name);
-    }
-  }
+  const NameSet written = WrittenVariables(program);  // these must go on outliving a run
   std::vector<OpDesc> casts;
   for (auto& [name, tensor] : std::exchange(model.weights, {})) {
     if (written.contains(name) || !SuitsHalf(tensor)) {
@@ -121,7 +105,7 @@ void EnforceNoRival(const std::string& prefix, WeightsLayout layout) {
   for (const std::string& rival : rivals) {
     if (access(rival.c_str(), F_OK) != 0) continue;
     Fail(StatusCode::kAlreadyExists, "'", rival,
-         "' would be read in place of the new model's file. ", "Remove it, or save somewhere else");
+         "' would be read in place of the new model's file. Remove it, or save somewhere else");
   }
 }
 

@@ -23,8 +23,7 @@ struct SaveOptions {
 // Each file is replaced atomically, the program last.
 void SaveModel(const Model& model, const std::string& path_prefix, const SaveOptions& options = {});
 
-// `path` is a folder, a program file or a path prefix, in any format. `params` may name the
-// weights.
+// `path` is a folder, a program file or a path prefix, and `params` may name the weights.
 Model LoadModel(const std::string& path, const std::string& params = {});
 
 }  // namespace scull

@@ -7,6 +7,7 @@
 #include "api/predictor.h"
 #include "api/version.h"
 #include "framework/core/log.h"
+#include "framework/core/names.h"
 
 namespace paddle::lite_api {
 namespace {
@@ -14,12 +15,6 @@ namespace {
 using scull::DenseTensor;
 using scull::Predictor;
 using Names = std::vector<std::string>;
-
-Names NamesOf(const std::vector<scull::TensorInfo>& infos) {
-  Names names(infos.size());
-  std::ranges::transform(infos, names.begin(), &scull::TensorInfo::name);
-  return names;
-}
 
 class LitePredictor final : public PaddlePredictor {
  public:
@@ -36,8 +31,8 @@ class LitePredictor final : public PaddlePredictor {
   std::unique_ptr<const Tensor> GetOutput(int index) const override {
     return Handle(predictor_.Output(index));
   }
-  Names GetInputNames() override { return NamesOf(predictor_.inputs()); }
-  Names GetOutputNames() override { return NamesOf(predictor_.outputs()); }
+  Names GetInputNames() override { return scull::NamesOf(predictor_.inputs()); }
+  Names GetOutputNames() override { return scull::NamesOf(predictor_.outputs()); }
   Names GetParamNames() override { return predictor_.WeightNames(); }
 
   void Run() override {
@@ -102,10 +97,12 @@ scull::Place ChoosePlace(const CxxConfig& config) {
   using enum TargetType;
   for (const Place& place : config.valid_places()) {
     const TargetType target = place.target;
-    if (target == kCUDA)
+    if (target == kCUDA) {
       return scull::CUDAPlace(place.device != 0 ? place.device : config.get_device_id());
-    if (target == kHost || target == kX86 || target == kARM || target == kAny)
+    }
+    if (target == kHost || target == kX86 || target == kARM || target == kAny) {
       return scull::CPUPlace();
+    }
   }
   SCULL_ENFORCE(config.valid_places().empty(),
                 "none of the valid places is kHost, kX86, kARM or kCUDA");

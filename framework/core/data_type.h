@@ -110,12 +110,16 @@ inline constexpr bool kIsBits = false;
 template <typename Word>
 inline constexpr bool kIsBits<Bits<Word>> = true;
 
+namespace detail {
+
 // Whether elements of `dtype` may be read as T.
 template <typename T>
 constexpr bool Represents(DataType dtype) {
   static_assert(kIsBits<T> || kDataTypeOf<T> != DataType::kUndefined, "not an element type");
   return kIsBits<T> ? SizeOf(dtype) == sizeof(T) : dtype == kDataTypeOf<T>;
 }
+
+}  // namespace detail
 
 // static_cast, but defined for every value: a real that fits no int64 becomes its lowest value,
 // as on x86, and integers then wrap.

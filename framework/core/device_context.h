@@ -16,6 +16,8 @@ struct DeviceOptions {
   bool allow_tf32 = false;
 };
 
+namespace detail {
+
 // Hands out buffers in a context's stead. The executor's arena is one.
 class BufferSource {
  public:
@@ -24,6 +26,8 @@ class BufferSource {
  protected:
   ~BufferSource() = default;
 };
+
+}  // namespace detail
 
 // A point in a device's queue of work.
 class Fence {
@@ -52,10 +56,6 @@ class DeviceContext {
     return tensor->data<T>();
   }
   void* Alloc(DenseTensor* tensor) const { return tensor->mutable_data(*this, tensor->dtype()); }
-  std::shared_ptr<Buffer> Allocate(size_t bytes) const {
-    return source_ ? source_->Take(bytes) : NewBuffer(bytes);
-  }
-  void set_buffer_source(BufferSource* source) { source_ = source; }
 
   // What a kind of device implements. A buffer may outlive its context.
   virtual std::shared_ptr<Buffer> NewBuffer(size_t bytes) const = 0;
@@ -83,10 +83,16 @@ class DeviceContext {
   void set_index_fault(IndexFault* fault) { fault_ = fault; }
 
  private:
+  friend class Arena;
+  friend class DenseTensor;
+
+  std::shared_ptr<Buffer> Allocate(size_t bytes) const {
+    return source_ ? source_->Take(bytes) : NewBuffer(bytes);
+  }
   [[noreturn]] void ThrowIndexFault() const;
 
   Place place_;
-  BufferSource* source_ = nullptr;
+  detail::BufferSource* source_ = nullptr;
   IndexFault own_fault_;
   IndexFault* fault_ = &own_fault_;
 };

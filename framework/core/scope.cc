@@ -20,14 +20,11 @@ Variable* Scope::Var(std::string_view name) { return &contents_->variables[std::
 
 Variable* Scope::FindVar(std::string_view name) const {
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
-    if (Variable* variable = scope->FindLocalVar(name)) return variable;
+    auto& variables = scope->contents_->variables;
+    const auto found = variables.find(absl::string_view(name.data(), name.size()));
+    if (found != variables.end()) return &found->second;
   }
   return nullptr;
-}
-
-Variable* Scope::FindLocalVar(std::string_view name) const {
-  const auto found = contents_->variables.find(absl::string_view(name.data(), name.size()));
-  return found == contents_->variables.end() ? nullptr : &found->second;
 }
 
 void Scope::EraseVars(const std::vector<std::string>& names) {

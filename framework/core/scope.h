@@ -20,14 +20,12 @@ class Scope {
 
   Variable* Var(std::string_view name);  // in this scope, made if need be
   Variable* FindVar(std::string_view name) const;
-  Variable* FindLocalVar(std::string_view name) const;
   void EraseVars(const std::vector<std::string>& names);
   std::vector<std::string> LocalVarNames() const;  // sorted
 
   // A child, which lives until it is deleted or this scope dies. Safe from any thread.
   Scope& NewScope() const;
   void DeleteScope(const Scope* child) const;
-  const Scope* parent() const { return parent_; }
 
  private:
   struct Contents;

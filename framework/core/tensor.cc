@@ -63,8 +63,12 @@ DenseTensor CopyTo(const DenseTensor& tensor, const Place& place) {
   return copy;
 }
 
+DenseTensor detail::OnHost(const DenseTensor& tensor) {
+  return tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+}
+
 DenseTensor TransDataType(const DenseTensor& tensor, DataType dtype) {
-  const DenseTensor host = tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+  const DenseTensor host = detail::OnHost(tensor);
   if (host.dtype() == dtype) return host;
   DenseTensor result(dtype, host.dims());
   result.set_lod(host.lod());

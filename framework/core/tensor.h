@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "framework/core/buffer.h"
@@ -47,7 +48,7 @@ class DenseTensor {
   // The elements, on place(). Throws unless all of them are there and are T's.
   template <typename T>
   const T* data() const {
-    if (!Represents<T>(dtype_)) FailOnType(kDataTypeOf<T>);
+    if (!detail::Represents<T>(dtype_)) FailOnType(kDataTypeOf<T>);
     return static_cast<const T*>(raw_data());
   }
   template <typename T>
@@ -140,9 +141,16 @@ DenseTensor MakeTensor(const DDim& dims, const std::vector<T>& elements) {
   return MakeTensor(kDataTypeOf<T>, dims, elements.data(), elements.size());
 }
 
+namespace detail {
+
+// The tensor itself if it is on the CPU, or else a copy there.
+DenseTensor OnHost(const DenseTensor& tensor);
+
+}  // namespace detail
+
 template <typename T>
 std::vector<T> ToVector(const DenseTensor& tensor) {
-  const DenseTensor host = tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+  const DenseTensor host = detail::OnHost(tensor);
   return std::vector<T>(host.data<T>(), host.data<T>() + host.numel());
 }
 

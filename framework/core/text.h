@@ -55,7 +55,4 @@ std::string StrCat(const Args&... args) {
   return detail::Concatenate({args...});
 }
 
-// "; did you mean 'x'?" for the candidate that `name` could be a slip of, or else nothing.
-std::string DidYouMean(std::string_view name, std::span<const std::string> candidates);
-
 }  // namespace scull

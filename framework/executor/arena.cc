@@ -1,5 +1,6 @@
 #include "framework/executor/arena.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace scull {
@@ -16,24 +17,20 @@ size_t SizeOf(const std::shared_ptr<Buffer>& buffer) { return buffer ? buffer->s
 
 }  // namespace
 
-class Arena::Source final : public BufferSource {
+class Arena::Source final : public detail::BufferSource {
  public:
   Source(Arena& arena, DeviceContext& device) : arena_(arena), device_(device) {
-    device_.set_buffer_source(this);
+    device_.source_ = this;
   }
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
-  ~Source() { device_.set_buffer_source(nullptr); }
+  ~Source() { device_.source_ = nullptr; }
 
   std::shared_ptr<Buffer> Take(size_t bytes) override { return arena_.Take(device_, bytes); }
-
-  // Where in a long list of slots this search starts. Each takes over where the last left off.
-  size_t NextStretch() { return std::exchange(searched_, searched_ + kMostSlotsSearched); }
 
  private:
   Arena& arena_;
   DeviceContext& device_;
-  size_t searched_ = 0;
 };
 
 Arena::Arena(int64_t max_bytes) : max_bytes_(max_bytes) {}
@@ -69,7 +66,7 @@ Arena::Slot& Arena::ChooseSlot(const DeviceContext& device, size_t bytes) {
   for (size_t i = older; i < slots_.size(); ++i) consider(slots_[i]);
   if (!fitting && older > 0) {
     // The older slots take turns. If they were never searched, every run would add to them.
-    const size_t start = sources_.front()->NextStretch();
+    const size_t start = std::exchange(next_search_, next_search_ + kMostSlotsSearched);
     for (size_t i = 0; i < std::min(older, kMostSlotsSearched); ++i) {
       consider(slots_[(start + i) % older]);
     }
@@ -88,6 +85,11 @@ void Arena::Grow(Slot& slot, size_t bytes) {
   }
   slot.buffer = slot.device->NewBuffer(std::max(bytes, kSmallestSlot));
   bytes_held_[slot.device] += slot.buffer->size;
+}
+
+bool Arena::IsSoleUser(const DenseTensor& tensor) const {
+  const bool is_ours = std::ranges::find(slots_, tensor.buffer(), &Slot::buffer) != slots_.end();
+  return tensor.buffer().use_count() <= (is_ours ? 2 : 1);
 }
 
 void Arena::ForgetHeldBuffers() {

@@ -40,6 +40,9 @@ class Arena {
     next_lease_ = 0;
   }
 
+  // Whether nothing else holds the tensor's buffer, a slot of this arena apart.
+  bool IsSoleUser(const DenseTensor& tensor) const;
+
   // Between runs: gives up the buffers that someone still holds, such as an output the host kept.
   void ForgetHeldBuffers();
   void Clear();
@@ -55,6 +58,7 @@ class Arena {
   size_t next_lease_ = 0;
   int64_t max_bytes_;
   std::deque<Slot> slots_;
+  size_t next_search_ = 0;  // where among the older slots the next search starts
   std::map<const DeviceContext*, size_t> bytes_held_;
   std::vector<std::unique_ptr<Source>> sources_;
 };

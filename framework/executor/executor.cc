@@ -50,8 +50,9 @@ Executor::Executor(const Program& program, Scope& scope, Options options)
   arena_.Attach(host_);
   if (&device_ != &host_) arena_.Attach(device_);
   for (const Block& block : program.blocks) {
-    for (const OpDesc& op : block.ops)
+    for (const OpDesc& op : block.ops) {
       operators_.push_back(OpRegistry::CreateOp(op, Origin::kFile));
+    }
   }
   MakeVariables(program);
   BindSteps(program, options.kept);
@@ -86,7 +87,11 @@ void Executor::BindSteps(const Program& program, const NameSet& kept) {
       for (const std::string_view name : last_uses[block][i]) {
         Variable* variable = scope_.FindVar(name);
         temporaries_.push_back(variable);
-        kept.contains(name) ? kept_.push_back(variable) : step.last_uses.push_back(variable);
+        if (kept.contains(name)) {
+          kept_.push_back(variable);
+        } else {
+          step.last_uses.push_back(variable);
+        }
       }
       if (step.bound.schema().pure || !op.desc().SubBlocks().empty()) continue;
       for (const std::string& name : op.desc().OutputNames()) {
@@ -133,11 +138,12 @@ void Executor::RunSteps(int block) {
   auto& steps = blocks_.at(block);
   for (size_t i = 0; i < steps.size(); ++i) {
     // The steps of a long program do not stay in the cache, and a tiny op would wait for its own.
-    if (i + 12 < steps.size()) {
-      __builtin_prefetch(&steps[i + 12]);
-      steps[i + 12]->bound.PrefetchSelf();
-      steps[i + 8]->bound.PrefetchKernelAndVariable();
-      steps[i + 4]->bound.PrefetchOutput();
+    constexpr size_t kLead = 4;  // steps that pass while one stage's memory arrives
+    if (i + 3 * kLead < steps.size()) {
+      __builtin_prefetch(&steps[i + 3 * kLead]);
+      steps[i + 3 * kLead]->bound.PrefetchSelf();
+      steps[i + 2 * kLead]->bound.PrefetchKernelAndVariable();
+      steps[i + kLead]->bound.PrefetchOutput();
     }
     std::optional<Step>& step = steps[i];
     try {

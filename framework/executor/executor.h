@@ -3,10 +3,10 @@
 #include <chrono>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "framework/core/names.h"
 #include "framework/core/scope.h"
 #include "framework/executor/arena.h"
 #include "framework/executor/profile.h"
@@ -16,8 +16,6 @@
 namespace scull {
 
 class OperatorBase;
-
-using NameSet = std::set<std::string, std::less<>>;
 
 // Runs a verified program against a scope. It looks every name up once, into a flat list of steps
 // for each block. The DeviceContextPool that is active when it is made must be active when it runs,
@@ -38,6 +36,7 @@ class Executor final : OpHost {
   // Returns when the place has finished. After an error the executor is as good as new.
   void Run(Profile* profile = nullptr);
   void ReleaseMemory();
+  const Arena& arena() const { return arena_; }
 
  private:
   struct Step;

@@ -33,7 +33,7 @@ class FlatWriter {
   std::string WriteWeight(const std::string& name, const DenseTensor& tensor) {
     constexpr size_t kLargest = FLATBUFFERS_MAX_BUFFER_SIZE - 1024;
     SCULL_ENFORCE_LE(tensor.bytes() + name.size(), kLargest, "bytes in weight '", name, "'");
-    const DenseTensor host = tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+    const DenseTensor host = detail::OnHost(tensor);
     const auto data = out_.CreateVector(static_cast<const int8_t*>(host.raw_data()), host.bytes());
     const auto dims = out_.CreateVector(vectorize(host.dims()));
     const auto stored =

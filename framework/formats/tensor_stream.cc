@@ -77,7 +77,7 @@ SelectedRows ReadTable(std::istream& stream, const Place& place) {
 }
 
 void Write(std::ostream& stream, const std::string& header, const DenseTensor& tensor) try {
-  const DenseTensor host = tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+  const DenseTensor host = detail::OnHost(tensor);
   stream.write(header.data(), std::ssize(header));
   stream.write(static_cast<const char*>(host.raw_data()),
                static_cast<std::streamsize>(host.bytes()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "framework/program/variables.h"
 #include "framework/registry/bound_op.h"
 
 namespace scull {
@@ -120,12 +121,6 @@ Value ProgramBuilder::Declare(const std::string& name, VarDesc desc) {
   return {this, name};
 }
 
-std::string ProgramBuilder::FreshName(const std::string& stem) const {
-  std::string name = stem;
-  while (model_.program.FindVar(0, name)) name += "_";
-  return name;
-}
-
 Value ProgramBuilder::Input(const std::string& name, DataType dtype, const DDim& dims) {
   SCULL_ENFORCE(std::ranges::all_of(dims, [](int64_t size) { return size >= -1; }), "input '", name,
                 "' cannot have shape ", dims);
@@ -170,7 +165,8 @@ std::map<std::string, std::vector<Value>> ProgramBuilder::OpWithOutputs(
   std::map<std::string, int> all_counts = counts;
   for (const SlotSpec& slot : schema.outputs) all_counts.try_emplace(slot.name, 1);
   const auto fresh = [&](const std::string& slot, int i) {
-    return FreshName(StrCat(type, "_", ops.size(), ".", slot, i == 0 ? "" : StrCat("_", i)));
+    return UnusedName(model_.program,
+                      StrCat(type, "_", ops.size(), ".", slot, i == 0 ? "" : StrCat("_", i)));
   };
   for (const auto& [slot, count] : all_counts) {
     for (int i = 0; i < count; ++i) desc.outputs[slot].push_back(fresh(slot, i));
@@ -182,8 +178,9 @@ std::map<std::string, std::vector<Value>> ProgramBuilder::OpWithOutputs(
   OpDesc& added = ops.emplace_back(op->desc());
   std::map<std::string, std::vector<Value>> outputs;
   for (const auto& [slot, names] : added.outputs) {
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       outputs[slot].push_back(Declare(name, probe_->Describe(name)));
+    }
   }
   // Nothing computes these, but Paddle would refuse the saved program without them.
   for (const TrainingOutput& output : schema.training_outputs) {

@@ -46,8 +46,8 @@ class ProgramBuilder {
   ProgramBuilder& operator=(const ProgramBuilder&) = delete;
   ~ProgramBuilder();
 
-  Value Input(const std::string& name, DataType dtype,
-              const DDim& dims);  // -1 for a size that varies
+  // Give -1 for a size that varies.
+  Value Input(const std::string& name, DataType dtype, const DDim& dims);
   Value Parameter(const std::string& name, DenseTensor value);
   void Output(const Value& value);
 
@@ -69,7 +69,6 @@ class ProgramBuilder {
 
   const std::string& NameOf(const Value& value) const;
   Value Declare(const std::string& name, VarDesc desc);
-  std::string FreshName(const std::string& stem) const;
 
   Model model_;
   std::unique_ptr<ShapeProbe> probe_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "framework/core/names.h"
 #include "framework/registry/op_registry.h"
 
 namespace scull {
@@ -122,7 +123,7 @@ void Verify(Program& program, const Limits& limits) {
   Verifier verifier(program, limits);
   verifier.VerifyBlock(0, 0);
   verifier.EmptyUnusedBlocks();
-  program.InputNames();
+  program.InputNames();  // these two check the columns
   program.OutputNames();
 }
 

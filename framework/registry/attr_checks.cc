@@ -1,8 +1,8 @@
 #include "framework/registry/attr_checks.h"
 
-namespace scull::attr_checks {
+namespace scull::detail {
 
-Check OneOf(std::vector<Attribute> allowed) {
+AttrCheck OneOf(std::vector<Attribute> allowed) {
   return [allowed = std::move(allowed)](const Attribute& value) {
     for (const Attribute& option : allowed) {
       if (option.ConvertTo(value.type()) == value) return;
@@ -13,7 +13,7 @@ Check OneOf(std::vector<Attribute> allowed) {
   };
 }
 
-Check GreaterThan(double bound) {
+AttrCheck GreaterThan(double bound) {
   return [bound](const Attribute& value) {
     for (const Scalar& number : value.numbers()) {
       SCULL_ENFORCE(number.real > bound, "it must be more than ", bound, ", but is ", value);
@@ -21,7 +21,7 @@ Check GreaterThan(double bound) {
   };
 }
 
-Check AtLeast(double bound) {
+AttrCheck AtLeast(double bound) {
   return [bound](const Attribute& value) {
     for (const Scalar& number : value.numbers()) {
       SCULL_ENFORCE(number.real >= bound, "it must be at least ", bound, ", but is ", value);
@@ -29,4 +29,4 @@ Check AtLeast(double bound) {
   };
 }
 
-}  // namespace scull::attr_checks
+}  // namespace scull::detail

@@ -6,12 +6,12 @@
 #include "framework/registry/attribute.h"
 
 // The checks that both the maker and the builder offer. On a list they apply to each number.
-namespace scull::attr_checks {
+namespace scull::detail {
 
-using Check = std::function<void(const Attribute&)>;
+using AttrCheck = std::function<void(const Attribute&)>;
 
-Check OneOf(std::vector<Attribute> allowed);
-Check GreaterThan(double bound);
-Check AtLeast(double bound);
+AttrCheck OneOf(std::vector<Attribute> allowed);
+AttrCheck GreaterThan(double bound);
+AttrCheck AtLeast(double bound);
 
-}  // namespace scull::attr_checks
+}  // namespace scull::detail

@@ -163,12 +163,14 @@ class Attribute {
   std::vector<Scalar> numbers() const;  // throws if it holds text
   const std::vector<std::string>& strings() const { return strings_; }
 
-  // Replaces the numbers, keeping the type and the memory.
-  void Assign(std::span<const Scalar> values);
-
   friend bool operator==(const Attribute& a, const Attribute& b);
 
  private:
+  friend class TensorAttr;
+
+  // Replaces the numbers, keeping the type and the memory.
+  void Assign(std::span<const Scalar> values);
+
   AttrType type_ = AttrType::kUnknown;
   std::vector<int64_t> ints_;
   std::vector<double> reals_;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "framework/registry/bound_op.h"
 
 namespace scull {

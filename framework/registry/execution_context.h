@@ -18,6 +18,8 @@ struct Limits;
 
 using VariableList = std::span<Variable* const>;
 
+namespace detail {
+
 // The tensors of a slot that takes several: a view, so passing it builds nothing.
 template <typename Tensor>
 class TensorRange {
@@ -48,8 +50,10 @@ class TensorRange {
   VariableList variables_;
 };
 
-using InputList = TensorRange<const DenseTensor>;
-using OutputList = TensorRange<DenseTensor>;
+}  // namespace detail
+
+using InputList = detail::TensorRange<const DenseTensor>;
+using OutputList = detail::TensorRange<DenseTensor>;
 
 // One op's view of its arguments, by slot and attribute name. An attribute that the program gave as
 // a tensor reads like any other.

@@ -18,7 +18,7 @@ DDim TurnTo(DataLayout layout, const DDim& dims) {
 }
 
 DenseTensor TurnTo(DataLayout layout, const DenseTensor& tensor) {
-  const DenseTensor host = tensor.place().is_cpu() ? tensor : CopyTo(tensor, CPUPlace());
+  const DenseTensor host = detail::OnHost(tensor);
   DenseTensor turned(host.dtype(), TurnTo(layout, host.dims()));
   turned.set_lod(host.lod());
   // Either way it is one matrix transposition for each image.

@@ -19,10 +19,10 @@ class TypedAttrChecker {
     return *this;
   }
   TypedAttrChecker& InEnum(const std::vector<T>& allowed) {
-    return Add(attr_checks::OneOf({allowed.begin(), allowed.end()}));
+    return Add(detail::OneOf({allowed.begin(), allowed.end()}));
   }
-  TypedAttrChecker& GreaterThan(double bound) { return Add(attr_checks::GreaterThan(bound)); }
-  TypedAttrChecker& EqualGreaterThan(double bound) { return Add(attr_checks::AtLeast(bound)); }
+  TypedAttrChecker& GreaterThan(double bound) { return Add(detail::GreaterThan(bound)); }
+  TypedAttrChecker& EqualGreaterThan(double bound) { return Add(detail::AtLeast(bound)); }
 
   // The checker rejects a value by throwing or by returning false.
   template <typename Checker>
@@ -38,7 +38,7 @@ class TypedAttrChecker {
 
  private:
   AttrSpec& spec() { return schema_.attrs[index_]; }
-  TypedAttrChecker& Add(attr_checks::Check check) {
+  TypedAttrChecker& Add(detail::AttrCheck check) {
     spec().checks.push_back(std::move(check));
     return *this;
   }

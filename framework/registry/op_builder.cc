@@ -90,17 +90,17 @@ OpBuilder& OpBuilder::OrInput(const char* slot) {
 }
 
 OpBuilder& OpBuilder::OneOf(std::initializer_list<Attribute> allowed) {
-  schema_.attrs.back().checks.push_back(attr_checks::OneOf(allowed));
+  schema_.attrs.back().checks.push_back(detail::OneOf(allowed));
   return *this;
 }
 
 OpBuilder& OpBuilder::GreaterThan(double bound) {
-  schema_.attrs.back().checks.push_back(attr_checks::GreaterThan(bound));
+  schema_.attrs.back().checks.push_back(detail::GreaterThan(bound));
   return *this;
 }
 
 OpBuilder& OpBuilder::AtLeast(double bound) {
-  schema_.attrs.back().checks.push_back(attr_checks::AtLeast(bound));
+  schema_.attrs.back().checks.push_back(detail::AtLeast(bound));
   return *this;
 }
 

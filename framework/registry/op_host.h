@@ -11,8 +11,7 @@ namespace scull {
 // Tensors of at most this many elements count as shape arithmetic.
 inline constexpr int64_t kSmallTensor = 32;
 
-// What an op asks of whoever runs it. An op that runs alone gets this base; an executor offers
-// more.
+// What an op asks of whoever runs it. A lone op gets this base, and an executor offers more.
 class OpHost {
  public:
   OpHost(const Place& place, FilePermissions files, const Limits& limits = {})

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "framework/core/names.h"
 #include "framework/registry/run_impl_kernel.h"
 #include "framework/registry/signature.h"
 

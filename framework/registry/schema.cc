@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
+#include "framework/core/names.h"
+
 namespace scull {
 namespace {
-
-template <typename Spec>
-std::vector<std::string> NamesOf(const std::vector<Spec>& specs) {
-  std::vector<std::string> names;
-  names.reserve(specs.size());
-  for (const Spec& spec : specs) names.push_back(spec.name);
-  return names;
-}
 
 template <typename Spec>
 bool Declares(const std::vector<Spec>& specs, std::string_view name) {
@@ -72,11 +66,8 @@ void CheckAttr(const AttrSpec& spec, OpDesc& op) {
       "a block cannot be given as a tensor");
   if (given != op.attrs.end()) {
     if (is_placeholder) return;
-    if (given->second.type() == spec.type) {
-      spec.RunChecks(given->second);
-    } else {
-      given->second = spec.Checked(given->second);
-    }
+    if (given->second.type() != spec.type) given->second = given->second.ConvertTo(spec.type);
+    spec.RunChecks(given->second);
   } else if (spec.default_value) {
     op.attrs.emplace(spec.name, *spec.default_value);
   } else {
@@ -85,12 +76,6 @@ void CheckAttr(const AttrSpec& spec, OpDesc& op) {
 }
 
 }  // namespace
-
-Attribute AttrSpec::Checked(const Attribute& value) const {
-  Attribute converted = value.ConvertTo(type);
-  RunChecks(converted);
-  return converted;
-}
 
 void AttrSpec::RunChecks(const Attribute& value) const {
   for (const auto& check : checks) check(value);

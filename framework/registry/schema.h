@@ -29,8 +29,7 @@ struct SlotSpec {
 };
 
 struct AttrSpec {
-  // Throws if the value has the wrong type or fails a check.
-  Attribute Checked(const Attribute& value) const;
+  // Throws if the value, which has the declared type, fails a check.
   void RunChecks(const Attribute& value) const;
 
   std::string name;

@@ -183,6 +183,17 @@ TEST_CASE("a changed weight takes effect at each next run, is saved, and stays i
   CHECK(RunOn(*FromFolder(folder / "changed"), {1, 2}, {1, 2}) == FloatList{205});
 }
 
+TEST_CASE("a pointer to a weight stays valid when the weight is then asked for to be changed") {
+  const TempFolder folder;
+  const auto predictor = Linear(folder);
+  const auto* before = predictor->GetTensor("w")->data<float>();
+  auto* w = predictor->GetMutableTensor("w")->mutable_data<float>();
+  REQUIRE(w == before);
+  w[1] = 100;
+  CHECK(RunOn(*predictor, {1, 2}, {1, 2}) == FloatList{201});
+  CHECK(predictor->GetTensor("w")->data<float>() == before);
+}
+
 TEST_CASE("settings for other hardware are stored, or warn that they do nothing") {
   const Warnings warnings;
   CxxConfig config;

@@ -133,11 +133,28 @@ TEST_CASE("a copy of an output keeps its values when it is only a view of what t
   CHECK(ToVector<float>(first[1]) == FloatList{2});
 }
 
+TEST_CASE("writing to an output changes neither the model nor another output") {
+  ProgramBuilder builder;
+  const Value x = builder.Input("x", DataType::kFloat32, {1});
+  const Value w = builder.Parameter("w", MakeTensor<float>({1}, {2}));
+  const Value sum = x + w;
+  for (const Value& value : {w, w * 3, sum, Reshape(sum, {1, 1})}) builder.Output(value);
+  Predictor predictor(builder.Build(), {.optimize = GENERATE(true, false)});
+  Predictor clone = predictor.Clone();
+  for (Predictor* next : {&predictor, &predictor, &clone}) {
+    FloatList seen;
+    for (DenseTensor output : next->Run({{"x", MakeTensor<float>({1}, {1})}})) {
+      seen.push_back(std::exchange(*output.data<float>(), -1));
+    }
+    CHECK(seen == FloatList{2, 6, 3, 3});
+  }
+}
+
 TEST_CASE("a model taken from a predictor does not follow later changes of its weights") {
   Predictor predictor(Small());
-  DenseTensor& w = predictor.MutableWeight("w");
+  if (GENERATE(false, true)) predictor.MutableWeight("w");
   const Model model = predictor.ToModel();
-  w.data<float>()[0] = 0;
+  predictor.MutableWeight("w").data<float>()[0] = 0;
   CHECK(ToVector<float>(model.weights.at("w")) == FloatList{10, 20});
 }
 
@@ -171,10 +188,10 @@ TEST_CASE("a step that keeps thousands of results, as a loop can, takes no more 
   arena.Attach(device);
   Arena::Leases leases;
   const auto run = [&] {
-    std::vector<std::shared_ptr<Buffer>> results(kResults);
+    std::vector<DenseTensor> results(kResults, DenseTensor(DataType::kUInt8, {kBytes}));
     for (auto& result : results) {
       arena.Serve(&leases);
-      result = device.Allocate(kBytes);
+      device.Alloc(&result);
     }
   };
   for (int i = 0; i < 20; ++i) CHECK_NOTHROW(run());

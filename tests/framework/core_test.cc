@@ -108,6 +108,9 @@ TEST_CASE("a scope looks through its parents and never moves a variable") {
   CHECK(child.FindVar("a") == outer);
   child.Var("b");
   CHECK(parent.FindVar("b") == nullptr);
+  Scope stranger;
+  CHECK_THROWS_WITH(stranger.DeleteScope(&child), Says("not a child"));
+  CHECK_NOTHROW(parent.DeleteScope(&child));
 }
 
 TEST_CASE("places are parsed, and an unknown one is refused by name") {

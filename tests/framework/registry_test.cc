@@ -38,6 +38,7 @@ class CheckedMaker : public OpProtoAndCheckerMaker {
     AddAttr<std::vector<int>>("sizes", "")
         .SetDefault({})
         .AddCustomChecker([](const std::vector<int>& sizes) { return sizes.size() < 3; });
+    AddAttr<float>("rate", "").SetDefault(0).EqualGreaterThan(0);
     AddAttr<bool>("flag", "").SetDefault(false);
   }
 };
@@ -146,6 +147,7 @@ TEST_CASE("checkers fill defaults and reject bad values") {
   CHECK(Create("test_checked")->Attr<int>("count") == 3);
   CHECK_THROWS_WITH(Create("test_checked", {{"count", 0}}),
                     Says("'count': it must be more than 0"));
+  CHECK_THROWS_WITH(Create("test_checked", {{"rate", -1}}), Says("'rate': it must be at least 0"));
   CHECK_THROWS_WITH(Create("test_checked", {{"mode", "x"}}), Says("it may be 'fast', 'slow'"));
   CHECK_THROWS_WITH(Create("test_checked", {{"sizes", {1, 2, 3}}}),
                     Says("checker rejects [1, 2, 3]"));
