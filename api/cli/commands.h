@@ -1,7 +1,6 @@
 #pragma once
 
-// The subcommands of `scull`. Each prints its result and throws scull::Error on a bad model or
-// input.
+// The subcommands of `scull`. Each prints its result, or throws scull::Error or UsageError.
 
 #include <string>
 #include <vector>
@@ -12,16 +11,17 @@ namespace scull::cli {
 
 // What is given overrides the model's own preprocessing.
 struct PictureArguments {
+  friend bool operator==(const PictureArguments&, const PictureArguments&) = default;
+
   std::string size;  // HEIGHT,WIDTH
   std::string mean;
   std::string deviation;
   std::string channel_order;
-  double pixel_scale = 0;
+  std::string pixel_scale;
 };
 
 struct RunArguments {
   std::string model;
-  std::string device = "cpu";
   PredictorOptions options;
   std::vector<std::string> inputs;  // NAME=FILE
   std::vector<std::string> lods;    // NAME=0,4,9
@@ -49,6 +49,9 @@ struct ConvertArguments {
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// With its parents, if they are not there.
+void MakeFolder(const std::string& folder);
 
 void Run(const RunArguments& arguments);
 void Bench(const RunArguments& run, const BenchArguments& arguments);

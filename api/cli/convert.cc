@@ -2,6 +2,7 @@
 
 #include "api/cli/commands.h"
 #include "api/cli/progress.h"
+#include "api/cli/recipe.h"
 #include "api/cli/text.h"
 #include "api/save.h"
 #include "framework/formats/model_files.h"
@@ -26,7 +27,7 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
   }
   const bool has_prefix = layout != WeightsLayout::kSeparate;
   SaveModel(model, arguments.folder + (has_prefix ? "/model" : ""), {layout, arguments.fp16});
-  for (const char* settings : {"inference.yml", "infer_cfg.yml"}) {
+  for (const char* settings : kSettingsFiles) {
     if (!fs::is_regular_file(from / settings, absent)) continue;
     fs::remove(fs::path(arguments.folder) / settings);
     fs::copy_file(from / settings, fs::path(arguments.folder) / settings);

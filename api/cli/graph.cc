@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <set>
 
 #include "api/cli/commands.h"
 #include "api/cli/text.h"
@@ -95,8 +96,10 @@ void Render(const std::string& dot, const std::string& file) {
   if (extension != ".svg" && extension != ".png" && extension != ".pdf") {
     throw UsageError("the drawing's name must end in .svg, .png, .pdf or .dot");
   }
+  const std::filesystem::path path = std::filesystem::absolute(file);
+  MakeFolder(path.parent_path());
   // The name reaches the shell through the environment, so nothing in it can be a command.
-  setenv("SCULL_DRAWING", std::filesystem::absolute(file).c_str(), 1);
+  setenv("SCULL_DRAWING", path.c_str(), 1);
   std::signal(SIGPIPE, SIG_IGN);
   FILE* pipe = popen(
       StrCat("dot -T", extension.substr(1), " -o \"$SCULL_DRAWING\" 2>/dev/null").c_str(), "w");
@@ -115,7 +118,7 @@ void DrawGraph(const RunArguments& arguments, bool optimized, const std::string&
   const ModelSource source = OpenModel(arguments.model, {.params = arguments.options.params});
   std::string dot;
   if (optimized) {
-    const auto compiled = Compile(source, {.place = Place::Parse(arguments.device)}, {});
+    const auto compiled = Compile(source, {.place = arguments.options.place}, {});
     dot = Drawing(compiled->program, compiled->weights).ToDot();
   } else {
     dot = Drawing(source.program, {}).ToDot();

@@ -11,6 +11,9 @@
 #include "api/cli/progress.h"
 #include "api/cli/recipe.h"
 #include "api/cli/text.h"
+#include "framework/core/log.h"
+#include "framework/core/names.h"
+#include "framework/formats/file_kind.h"
 #include "framework/formats/model_files.h"
 #include "framework/formats/npy.h"
 
@@ -22,29 +25,31 @@ struct Assignment {
   std::string value;
 };
 
+// The two inputs through which PaddleDetection's models map boxes back to the picture.
+constexpr const char* kShapeInput = "im_shape";
+constexpr const char* kScaleInput = "scale_factor";
+
 // Splits NAME=VALUE. Both a name and a path may hold '=', so the model's own names are tried first.
 Assignment Split(const Predictor& predictor, const std::string& argument) {
-  const std::vector<TensorInfo>& inputs = predictor.inputs();
-  std::vector<std::string> names;
-  std::string listed;
-  for (const TensorInfo& input : inputs) {
-    if (argument.starts_with(input.name + "=")) {
-      return {input.name, argument.substr(input.name.size() + 1)};
-    }
-    names.push_back(input.name);
-    listed += StrCat(listed.empty() ? "'" : ", '", input.name, "'");
+  const std::vector<std::string> names = NamesOf(predictor.inputs());
+  for (const std::string& name : names) {
+    if (argument.starts_with(name + "=")) return {name, argument.substr(name.size() + 1)};
   }
-  if (listed.empty()) listed = "none";
   std::error_code unreadable;
   const size_t equals = argument.find('=');
   if (equals != std::string::npos && !std::filesystem::exists(argument, unreadable)) {
     const std::string name = argument.substr(0, equals);
-    Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", listed,
+    Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", QuotedList(names),
          DidYouMean(name, names));
   }
-  SCULL_ENFORCE(inputs.size() == 1, "write NAME=", argument,
-                " to say which input is meant; the model has ", listed);
-  return {inputs[0].name, argument};
+  std::vector<std::string> meant = names;
+  if (names.size() > 1) {
+    std::erase_if(meant,
+                  [](const auto& name) { return name == kShapeInput || name == kScaleInput; });
+  }
+  SCULL_ENFORCE(meant.size() == 1, "write NAME=", argument,
+                " to say which input is meant; the model has ", QuotedList(names));
+  return {meant[0], argument};
 }
 
 std::vector<int64_t> ParseCounts(const std::string& text, const char* flag) {
@@ -61,18 +66,24 @@ std::vector<int64_t> ParseCounts(const std::string& text, const char* flag) {
 std::vector<double> ParseReals(const std::string& text, const char* flag) {
   std::vector<double> reals;
   for (const auto piece : absl::StrSplit(text, ',')) {
-    if (absl::SimpleAtod(piece, &reals.emplace_back())) continue;
-    throw UsageError(StrCat(flag, " takes numbers with commas between them, not '", text, "'"));
+    const std::optional<double> real = ParseReal(std::string(piece));
+    if (!real) {
+      throw UsageError(StrCat(flag, " takes numbers with commas between them, not '", text, "'"));
+    }
+    reals.push_back(*real);
   }
   return reals;
 }
 
 Recipe ChooseRecipe(const TensorInfo& input, const RunArguments& arguments) {
   const PictureArguments& given = arguments.picture;
-  Recipe recipe = ReadRecipe(FindModelFiles(arguments.model).folder).value_or(RecipeFor(input));
+  const std::string folder = FindModelFiles(arguments.model, arguments.options.params).folder;
+  Recipe recipe = ReadRecipe(folder).value_or(RecipeFor(input));
   if (!given.size.empty()) {
     const std::vector<int64_t> sides = ParseCounts(given.size, "--size");
-    if (sides.size() > 2) throw UsageError("--size takes HEIGHT,WIDTH, or one number for both");
+    if (sides.size() > 2 || std::ranges::min(sides) == 0) {
+      throw UsageError("--size takes HEIGHT,WIDTH, or one number for both, from 1 up");
+    }
     recipe.resize = [size = Size{sides.front(), sides.back()}](Size) { return size; };
     recipe.crop = {};
     recipe.pad = {};
@@ -80,11 +91,17 @@ Recipe ChooseRecipe(const TensorInfo& input, const RunArguments& arguments) {
   if (!given.mean.empty()) recipe.mean = ParseReals(given.mean, "--mean");
   if (!given.deviation.empty()) recipe.deviation = ParseReals(given.deviation, "--std");
   if (!given.channel_order.empty()) recipe.channel_order = given.channel_order;
-  if (given.pixel_scale != 0) recipe.pixel_scale = given.pixel_scale;
+  if (!given.pixel_scale.empty()) {
+    const std::optional<double> scale = ParseReal(given.pixel_scale);
+    if (!scale) throw UsageError("--pixel-scale takes one number, or a fraction such as 1/255");
+    recipe.pixel_scale = *scale;
+  } else if (!given.mean.empty() && std::ranges::max(recipe.mean) > 255 * recipe.pixel_scale) {
+    Warn("--mean is above every scaled pixel; for pixels of 0 to 255 add --pixel-scale 1");
+  }
   return recipe;
 }
 
-// Also notes the two inputs through which PaddleDetection's models map boxes back to the picture.
+// Also notes the inputs that the picture implies.
 DenseTensor PictureInput(const TensorInfo& input, const std::string& path,
                          const RunArguments& arguments, NamedTensors& implied) {
   const Prepared picture = Prepare(ReadPicture(path), ChooseRecipe(input, arguments));
@@ -92,8 +109,8 @@ DenseTensor PictureInput(const TensorInfo& input, const std::string& path,
                Printable(StrCat(input.name, ": ", path, " as ", picture.steps)).c_str());
   const auto height = static_cast<float>(picture.resized.height);
   const auto width = static_cast<float>(picture.resized.width);
-  implied["im_shape"] = MakeTensor<float>({1, 2}, {height, width});
-  implied["scale_factor"] =
+  implied[kShapeInput] = MakeTensor<float>({1, 2}, {height, width});
+  implied[kScaleInput] =
       MakeTensor<float>({1, 2}, {height / static_cast<float>(picture.original.height),
                                  width / static_cast<float>(picture.original.width)});
   return picture.tensor;
@@ -124,10 +141,8 @@ DenseTensor MakeUp(DataType dtype, const DDim& dims) {
 }  // namespace
 
 Predictor OpenPredictor(const RunArguments& arguments) {
-  PredictorOptions options = arguments.options;
-  options.place = Place::Parse(arguments.device);
   const Progress progress("loading");
-  return Predictor(arguments.model, options);
+  return Predictor(arguments.model, arguments.options);
 }
 
 NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& arguments) {
@@ -137,7 +152,15 @@ NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& argument
     const auto [name, path] = Split(predictor, argument);
     if (inputs.contains(name)) throw UsageError(StrCat("input '", name, "' is given twice"));
     const TensorInfo& input = *std::ranges::find(predictor.inputs(), name, &TensorInfo::name);
-    inputs[name] = IsPicture(path) ? PictureInput(input, path, arguments, implied) : ReadNpy(path);
+    const FileKind kind = KindOf(ByteSource::File(path));
+    SCULL_ENFORCE(
+        kind == FileKind::kNpy || kind == FileKind::kImage, "'", path,
+        "' is not a .npy, JPEG or PNG file; convert it, or write an array with numpy.save");
+    inputs[name] =
+        kind == FileKind::kNpy ? ReadNpy(path) : PictureInput(input, path, arguments, implied);
+  }
+  if (implied.empty() && arguments.picture != PictureArguments()) {
+    throw UsageError("--size, --mean and the like are for pictures, and no input is a JPEG or PNG");
   }
   for (const TensorInfo& input : predictor.inputs()) {
     if (implied.contains(input.name)) inputs.try_emplace(input.name, implied[input.name]);
@@ -162,8 +185,9 @@ std::vector<NamedTensors> MakeInputSets(const Predictor& predictor, const RunArg
   size_t count = 1;
   for (const std::string& argument : shapes) {
     const auto [name, text] = Split(predictor, argument);
-    if (files.contains(name))
+    if (files.contains(name)) {
       throw UsageError(StrCat("input '", name, "' has both -i and --shape"));
+    }
     shapes_of[name].emplace_back(ParseCounts(text, "--shape"));
     count = std::max(count, shapes_of[name].size());
   }

@@ -32,8 +32,9 @@ void CountWeights(const Program& program, Report& report) {
   for (const auto& [name, var] : program.blocks[0].vars) {
     if (!var.persistable || var.kind != VarKind::kDenseTensor) continue;
     double count = var.dims ? 1 : 0;
-    for (const int64_t size : var.dims.value_or(LongList()))
+    for (const int64_t size : var.dims.value_or(LongList())) {
       count *= std::max(0.0, static_cast<double>(size));
+    }
     ++report.weight_count;
     report.parameters += count;
     report.weight_bytes += count * static_cast<double>(SizeOf(var.dtype));
@@ -41,7 +42,7 @@ void CountWeights(const Program& program, Report& report) {
 }
 
 Report Examine(const RunArguments& arguments) {
-  const Place place = Place::Parse(arguments.device);
+  const Place& place = arguments.options.place;
   if (!HasDeviceKind(place.kind())) MakeDeviceContext(place, {});  // throws the reason
   const ModelSource source = OpenModel(arguments.model, {.params = arguments.options.params});
   const Program& program = source.program;

@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
@@ -17,15 +19,22 @@ void AddRepeated(CLI::App& command, const char* flag, std::vector<std::string>& 
   command.add_option(flag, values, help)->type_name(value_name)->allow_extra_args(false);
 }
 
+Place PlaceIn(const std::string& text) try {
+  const Place place = Place::Parse(absl::AsciiStrToLower(text));
+  SCULL_ENFORCE(place.kind() != "gpu", "write cuda for a GPU");
+  return place;
+} catch (const Error& error) {
+  throw UsageError(StrCat("--device: ", error.what()));
+}
+
 class CommandLine {
  public:
   CommandLine() {
     app_.require_subcommand(1);
-    app_.failure_message(CLI::FailureMessage::help);
     app_.set_version_flag("--version", "scull " SCULL_VERSION);
 
     CLI::App& run = Add("run", "Run a model once and summarise its outputs",
-                        "scull run ch_PP-OCRv3_det -i x=page.npy -o results", [&] { Run(run_); });
+                        "scull run ch_PP-OCRv3_det -i x=page.png -o results", [&] { Run(run_); });
     AddRunOptions(run);
     run.add_option("-o,--output", run_.output_folder, "Write output_<column>.npy files here")
         ->type_name("DIR");
@@ -84,18 +93,34 @@ class CommandLine {
       SCULL_ENFORCE(std::fflush(stdout) == 0, "cannot write to standard output");
       return 0;
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : kBadUsage;
+      return error.get_exit_code() == 0 ? app_.exit(error) : ReportUsage(error);
     } catch (const UsageError& error) {
-      return Report(error, kBadUsage);
+      return Report(error.what(), kBadUsage);
     } catch (const std::exception& error) {
-      return Report(error, kBadModelOrInput);
+      return Report(error.what(), kBadModelOrInput);
     }
   }
 
  private:
-  static int Report(const std::exception& error, int status) {
-    std::fprintf(stderr, "scull: %s\n", Printable(error.what()).c_str());
+  static int Report(std::string_view message, int status) {
+    std::fprintf(stderr, "scull: %s\n", Printable(message).c_str());
     return status;
+  }
+
+  // A whole page of help would scroll the mistake out of sight, so a command gives only its
+  // example.
+  int ReportUsage(const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app_.get_subcommands();
+    if (chosen.empty()) {
+      const std::vector<std::string> words = app_.remaining();
+      if (!words.empty()) Report(StrCat("'", words[0], "' is not a command"), kBadUsage);
+      std::fputs(app_.help().c_str(), stderr);
+    } else {
+      Report(error.what(), kBadUsage);
+      std::fprintf(stderr, "%s\nFor the options: scull %s --help\n",
+                   chosen[0]->get_footer().c_str(), chosen[0]->get_name().c_str());
+    }
+    return kBadUsage;
   }
 
   CLI::App& Add(const char* name, const char* help, const char* example,
@@ -121,7 +146,9 @@ class CommandLine {
 
   void AddModelOptions(CLI::App& command) {
     AddModelFiles(command);
-    command.add_option("--device", run_.device, "Where to run (cpu)")->type_name("cpu|cuda[:N]");
+    const auto set_place = [this](const std::string& text) { run_.options.place = PlaceIn(text); };
+    command.add_option_function<std::string>("--device", set_place, "Where to run (cpu)")
+        ->type_name("cpu|cuda[:N]");
   }
 
   void AddPictureOptions(CLI::App& command) {
@@ -133,8 +160,8 @@ class CommandLine {
     add("--pixel-scale", picture.pixel_scale, "FACTOR", "Multiplies pixels of 0 to 255 (1/255)");
     add("--mean", picture.mean, "A,B,C", "Then subtracted from each channel");
     add("--std", picture.deviation, "A,B,C", "Then divides each channel");
-    add("--channel-order", picture.channel_order, "", "")
-        ->check(CLI::IsMember({"rgb", "bgr", "gray"}));
+    add("--channel-order", picture.channel_order, "rgb|bgr|gray", "The order that the model takes")
+        ->transform(CLI::IsMember({"rgb", "bgr", "gray"}, CLI::ignore_case).description(""));
   }
 
   void AddRunOptions(CLI::App& command) {

@@ -1,5 +1,6 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -61,8 +62,9 @@ Strings PirNames(const OpSchema& schema) {
 std::string ToJson(const std::string& type, const Strings& kinds) {
   const OpSchema& schema = OpRegistry::Schema(type);
   JsonMembers kernels;
-  for (const std::string& kind : kinds)
+  for (const std::string& kind : kinds) {
     kernels.emplace_back(kind, JsonStrings(KernelTypes(type, kind)));
+  }
   return JsonObject({{"doc", JsonString(schema.doc)},
                      {"inputs", JsonStrings(Describe(schema.inputs))},
                      {"attributes", JsonStrings(Describe(schema.attrs))},
@@ -92,9 +94,21 @@ void PrintMarkdown(const Strings& types) {
     if (schema.type != type) continue;
     const std::string doc = absl::StrReplaceAll(schema.doc, {{"*", "\\*"}, {"<", "&lt;"}});
     for (const std::string& line : Strings{"", "## " + type, "", doc, ""}) PrintLine(line);
-    for (const Strings& row : Facts(schema, {"cpu"}))
+    for (const Strings& row : Facts(schema, {"cpu"})) {
       PrintLine(StrCat("- ", row[0], ": `", row[1], "`"));
+    }
   }
+}
+
+// For a name that is no op's type, but is Paddle 3's name for one, or a part of some.
+void FailIfOpsAreRelated(const std::string& asked, Strings types) {
+  const std::string name(absl::StripPrefix(asked, "pd_op."));
+  std::erase_if(types, [&](const std::string& type) {
+    return type.find(name) == type.npos &&
+           std::ranges::count(PirNames(OpRegistry::Schema(type)), name) == 0;
+  });
+  if (types.empty()) return;
+  Fail(StatusCode::kNotFound, "there is no op '", asked, "'; see ", absl::StrJoin(types, ", "));
 }
 
 }  // namespace
@@ -104,7 +118,10 @@ void ListOps(const std::string& name, bool json, bool markdown) {
   if (std::ranges::count(kinds, "cuda") == 0) kinds.emplace_back("cuda");
   Strings types = OpRegistry::Types();
   std::erase_if(types, [](const std::string& type) { return type.starts_with('_'); });
-  if (!name.empty()) types = {name};
+  if (!name.empty()) {
+    if (!OpRegistry::Has(name)) FailIfOpsAreRelated(name, types);
+    types = {name};
+  }
 
   if (json) {
     JsonMembers ops;

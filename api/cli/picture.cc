@@ -2,7 +2,7 @@
 
 #include <png.h>
 
-#include "framework/formats/file_kind.h"
+#include "framework/formats/byte_source.h"
 #include "framework/registry/op_registry.h"
 
 namespace scull::cli {
@@ -62,14 +62,9 @@ DenseTensor DecodeJpeg(std::string_view bytes) {
 
 }  // namespace
 
-bool IsPicture(const std::string& path) {
-  return KindOf(ByteSource::File(path)) == FileKind::kImage;
-}
-
 DenseTensor ReadPicture(const std::string& path) try {
   const std::string bytes = ByteSource::File(path).ReadAll();
   const bool is_png = bytes.starts_with("\x89PNG");
-  SCULL_ENFORCE(is_png || bytes.starts_with("\xFF\xD8"), "only JPEG and PNG are read");
   DenseTensor pixels =
       TransDataType(is_png ? DecodePng(bytes) : DecodeJpeg(bytes), DataType::kFloat32);
   return pixels.Resize({1, 3, pixels.dims()[1], pixels.dims()[2]});

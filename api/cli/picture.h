@@ -7,9 +7,6 @@
 
 namespace scull::cli {
 
-// Told by content.
-bool IsPicture(const std::string& path);
-
 // A JPEG or PNG file as float32 [1, 3, height, width] from 0 to 255, in RGB order, upright, and
 // with anything transparent laid on white.
 DenseTensor ReadPicture(const std::string& path);

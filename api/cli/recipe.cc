@@ -1,6 +1,10 @@
 #include "api/cli/recipe.h"
 
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <cmath>
 
 #include "api/cli/picture.h"
 
@@ -63,6 +67,15 @@ DenseTensor Normalize(const DenseTensor& picture, Size window, Size padded, cons
 }
 
 }  // namespace
+
+std::optional<double> ParseReal(const std::string& text) {
+  const size_t slash = text.find('/');
+  double above = 0;
+  double below = 1;
+  const bool is_number = absl::SimpleAtod(text.substr(0, slash), &above) &&
+                         (slash == text.npos || absl::SimpleAtod(text.substr(slash + 1), &below));
+  return is_number && std::isfinite(above / below) ? std::optional(above / below) : std::nullopt;
+}
 
 Recipe RecipeFor(const TensorInfo& input) {
   Recipe recipe;

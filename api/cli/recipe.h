@@ -30,7 +30,13 @@ struct Recipe {
   std::string source = {};  // the settings file that it came from, if any
 };
 
-// From the inference.yml or infer_cfg.yml in `folder`. Warns of one that it does not understand.
+// What Paddle's toolkits export beside a model.
+inline constexpr const char* kSettingsFiles[] = {"inference.yml", "infer_cfg.yml"};
+
+// A finite number, or a fraction of two such as Python's "1./255.".
+std::optional<double> ParseReal(const std::string& text);
+
+// From the settings file in `folder`. Warns of one that it does not understand.
 std::optional<Recipe> ReadRecipe(const std::string& folder);
 
 // What an input's declared shape implies.

@@ -1,14 +1,17 @@
 // The preprocessing that PaddleOCR, PaddleClas and PaddleDetection export beside a model.
 
-#include <absl/strings/numbers.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
 #include "api/cli/recipe.h"
 #include "api/cli/text.h"
 #include "framework/core/log.h"
+#include "framework/core/names.h"
 #include "framework/formats/byte_source.h"
 
 namespace scull::cli {
@@ -31,15 +34,13 @@ Size SizeIn(const Node& node) {
   return {node[node.size() - 2].as<int>(), node[node.size() - 1].as<int>()};
 }
 
-// Written as a number, or as Python's "1./255.".
-double Fraction(const std::string& text) {
-  const size_t slash = text.find('/');
-  double above = 0;
-  double below = 1;
-  SCULL_ENFORCE(absl::SimpleAtod(text.substr(0, slash), &above) &&
-                    (slash == text.npos || absl::SimpleAtod(text.substr(slash + 1), &below)),
-                "'", text, "' is not a number");
-  return above / below;
+// One of `choices`, in either case. Without the key it is the first.
+std::string Choice(const Node& step, const char* key, const std::vector<std::string>& choices) {
+  const std::string given = Get(step, key, choices.front());
+  std::string choice = absl::AsciiStrToLower(given);
+  SCULL_ENFORCE(std::ranges::count(choices, choice) > 0, key, " is '", given, "', not one of ",
+                QuotedList(choices));
+  return choice;
 }
 
 double Shorter(Size size) { return static_cast<double>(std::min(size.height, size.width)); }
@@ -71,7 +72,7 @@ void ResizeForTextDetection(const Node& step, Recipe& recipe) {
     };
   } else {
     recipe.resize = [side = Get(step, "limit_side_len", 736),
-                     is_most = Get<std::string>(step, "limit_type", "min") == "max"](Size s) {
+                     is_most = Choice(step, "limit_type", {"min", "max"}) == "max"](Size s) {
       return Scaled(s, is_most ? std::min(side / Longer(s), 1.0) : std::max(side / Shorter(s), 1.0),
                     Nearest, 32);
     };
@@ -105,18 +106,19 @@ void ResizeForDetection(const Node& step, Recipe& recipe) {
 }
 
 void Normalize(const Node& step, Recipe& recipe) {
-  recipe.pixel_scale =
-      Get(step, "is_scale", true) ? Fraction(Get<std::string>(step, "scale", "1/255")) : 1;
-  if (Get<std::string>(step, "norm_type", "") == "none") return;
+  const auto written = Get<std::string>(step, "scale", "1/255");
+  const std::optional<double> scale = Get(step, "is_scale", true) ? ParseReal(written) : 1;
+  SCULL_ENFORCE(scale, "scale is '", written, "', not a number");
+  recipe.pixel_scale = *scale;
+  if (Choice(step, "norm_type", {"mean_std", "none"}) == "none") return;
   recipe.mean = step["mean"].as<std::vector<double>>();
   recipe.deviation = step["std"].as<std::vector<double>>();
 }
 
 void AddStep(const std::string& name, const Node& step, Recipe& recipe) {
   if (name == "DecodeImage") {
-    const bool is_bgr =
-        Get<std::string>(step, "img_mode", "") == "BGR" || !Get(step, "to_rgb", true);
-    recipe.channel_order = is_bgr ? "bgr" : "rgb";
+    recipe.channel_order =
+        Get(step, "to_rgb", true) ? Choice(step, "img_mode", {"rgb", "bgr"}) : "bgr";
   } else if (name == "DetResizeForTest") {
     ResizeForTextDetection(step, recipe);
   } else if (name == "RecResizeImg") {
@@ -155,8 +157,9 @@ void AddStep(const std::string& name, const Node& step, Recipe& recipe) {
 Recipe Parse(const Node& settings) {
   Recipe recipe{.pixel_scale = 1};
   if (Has(settings, "Preprocess")) {
-    for (const Node& step : settings["Preprocess"])
+    for (const Node& step : settings["Preprocess"]) {
       AddStep(step["type"].as<std::string>(), step, recipe);
+    }
     return recipe;
   }
   SCULL_ENFORCE(Has(settings, "PreProcess") && Has(settings["PreProcess"], "transform_ops"),
@@ -170,11 +173,14 @@ Recipe Parse(const Node& settings) {
 }  // namespace
 
 std::optional<Recipe> ReadRecipe(const std::string& folder) {
-  for (const char* name : {"inference.yml", "infer_cfg.yml"}) {
+  for (const char* name : kSettingsFiles) {
     const std::string path = folder + "/" + name;
     if (!std::filesystem::exists(path)) continue;
     try {
-      Recipe recipe = Parse(YAML::Load(ByteSource::File(path).ReadAll()));
+      // YAML allows a lone CR to end a line, and yaml-cpp does not.
+      const std::string text =
+          absl::StrReplaceAll(ByteSource::File(path).ReadAll(), {{"\r\n", "\n"}, {"\r", "\n"}});
+      Recipe recipe = Parse(YAML::Load(text));
       recipe.source = name;
       return recipe;
     } catch (const std::exception& error) {

@@ -1,6 +1,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +12,7 @@
 #include "api/cli/commands.h"
 #include "api/cli/inputs.h"
 #include "api/cli/text.h"
-#include "framework/formats/byte_source.h"
+#include "framework/formats/file_kind.h"
 #include "framework/formats/npy.h"
 
 namespace scull::cli {
@@ -27,29 +29,24 @@ std::string Summarize(const DenseTensor& tensor) {
   }
   const DenseTensor reals = TransDataType(tensor, DataType::kFloat64);
   const std::span values(reals.data<double>(), reals.numel());
-  if (tensor.numel() <= kMostListed) {
-    std::string text;
-    for (const double value : values) text += StrCat(text.empty() ? "[" : ", ", value);
-    return text + "]";
-  }
+  if (tensor.numel() <= kMostListed) return "[" + absl::StrJoin(values, ", ") + "]";
   const auto [least, most] = std::ranges::minmax(values);
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
   return StrCat("min ", least, ", max ", most, ", mean ", sum / static_cast<double>(values.size()));
 }
 
 void WriteOutputs(const std::vector<DenseTensor>& outputs, const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  SCULL_ENFORCE(!error, "cannot make the folder '", folder.string(), "': ", error.message());
+  MakeFolder(folder);
   for (size_t i = 0; i < outputs.size(); ++i) {
     WriteNpy(folder / StrCat("output_", i, ".npy"), outputs[i]);
   }
 }
 
 std::vector<std::string> ReadLabels(const std::string& path, int64_t classes) {
-  std::string text = ByteSource::File(path).ReadAll();
-  SCULL_ENFORCE(text.find('\0') == text.npos, "'", path, "' is not UTF-8 text; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const std::string bytes = ByteSource::File(path).ReadAll();
+  const std::string text(WithoutByteOrderMark(bytes));
+  SCULL_ENFORCE(IsText(text) && simdjson::validate_utf8(text), "'", path,
+                "' is not UTF-8 text; save it as UTF-8");
   std::vector<std::string> labels =
       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
   for (std::string& label : labels) absl::StripAsciiWhitespace(&label);
@@ -63,8 +60,10 @@ std::vector<std::vector<std::string>> TopClasses(const DenseTensor& output,
                                                  const RunArguments& arguments) {
   constexpr int kTopWithLabelsAlone = 5;
   const int64_t classes = output.rank() >= 2 ? output.dims()[1] : 0;
-  SCULL_ENFORCE(classes > 0 && output.dims().Product(2, output.rank()) == 1,
-                "--top needs scores of shape [samples, classes], and the first output is ", output);
+  SCULL_ENFORCE(
+      classes > 0 && output.dims().Product(2, output.rank()) == 1,
+      "--top and --labels need scores of shape [samples, classes], and the first output is ",
+      output);
   const auto labels = arguments.labels_file.empty() ? std::vector<std::string>(classes)
                                                     : ReadLabels(arguments.labels_file, classes);
   const int64_t top =
@@ -84,11 +83,26 @@ std::vector<std::vector<std::string>> TopClasses(const DenseTensor& output,
   return rows;
 }
 
+void RequireAllInputs(const Predictor& predictor, const NamedTensors& given) {
+  std::string flags;
+  for (const TensorInfo& input : predictor.inputs()) {
+    if (!given.contains(input.name)) flags += StrCat(" -i ", input.name, "=FILE");
+  }
+  SCULL_ENFORCE(flags.empty(), "not every input has been set; add", flags);
+}
+
 }  // namespace
+
+void MakeFolder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  SCULL_ENFORCE(!error, "cannot make the folder '", folder, "': ", error.message());
+}
 
 void Run(const RunArguments& arguments) {
   Predictor predictor = OpenPredictor(arguments);
   NamedTensors inputs = ReadInputs(predictor, arguments);
+  RequireAllInputs(predictor, inputs);
   SetLoDs(predictor, arguments, inputs);
   const std::vector<DenseTensor>& outputs = predictor.Run(inputs);
   if (!arguments.output_folder.empty()) WriteOutputs(outputs, arguments.output_folder);

@@ -41,23 +41,34 @@ class CommandLine(CommandTest):
     def test_bad_models_and_inputs_give_status_1_and_one_message(self):
         good = self.save(np.float32([1, 2]))
         self.refuses("no such model", "run", "no such model")
-        self.refuses("input 'celsius': it has not been set", "run", CELSIUS)
+        self.refuses("add -i celsius=FILE", "run", CELSIUS)
+        (self.folder / "a.bmp").write_bytes(b"BM" + bytes(60))
+        self.refuses("not a .npy, JPEG or PNG", "run", CELSIUS, "-i", self.folder / "a.bmp")
         self.refuses("did you mean 'celsius'?", "run", CELSIUS, "-i", f"celcius={good}")
         self.refuses("must be float32", "run", CELSIUS, "-i", self.save(np.ones(2), "f8.npy"))
         self.refuses("must have 1 axes", "run", CELSIUS, "-i", DIGITS / "images.npy")
         self.refuses("last offset", "run", CELSIUS, "-i", good, "--lod", "0,5")
         self.refuses("device 'abacus'", "run", CELSIUS, "-i", good, "--device", "abacus")
         self.refuses("did you mean 'conv2d'?", "ops", "covn2d")
+        self.refuses("depthwise_conv2d", "ops", "conv")
+        self.refuses("elementwise_mul", "ops", "pd_op.multiply")
 
     def test_bad_usage_gives_status_2(self):
-        for arguments in [
-            [],
-            ["run"],
-            ["run", CELSIUS, "--frobnicate"],
-            ["run", CELSIUS, "--threads", "many"],
-            ["bench", CELSIUS, "--shape", "1,a"],
+        for text, *arguments in [
+            ["Subcommands"],
+            ["'rnu' is not a command", "rnu"],
+            ["MODEL is required", "run"],
+            ["--frobnicate", "run", CELSIUS, "--frobnicate"],
+            ["-i x=page.png", "run", CELSIUS, "photo.jpg"],
+            ["many", "run", CELSIUS, "--threads", "many"],
+            ["'cuda:x' is not a device", "run", CELSIUS, "--device", "cuda:x"],
+            ["write cuda", "inspect", CELSIUS, "--device", "GPU"],
+            ["'1,a'", "bench", CELSIUS, "--shape", "1,a"],
+            ["for pictures", "run", CELSIUS, "-i", DIGITS / "images.npy", "--mean", "0.5"],
         ]:
-            self.assertEqual(scull(*arguments).returncode, 2, arguments)
+            done = scull(*arguments)
+            self.assertEqual((done.returncode, done.stdout), (2, ""), arguments)
+            self.assertIn(text.lower(), done.stderr.lower())
         self.assertIn("Example", self.succeeds("run", "--help"))
 
     def test_bench(self):
@@ -112,7 +123,7 @@ class CommandLine(CommandTest):
 
     @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
     def test_names_stay_text_in_a_drawing(self):
-        drawing = self.folder / '$(false) "x".svg'
+        drawing = self.folder / "new" / '$(false) "x".svg'
         self.succeeds("graph", self.edited("fahrenheit", r"\"] \\N &lt;"), "-o", drawing)
         self.assertIn('"] \\N &lt;', list(ElementTree.parse(drawing).getroot().itertext()))
 
@@ -122,6 +133,8 @@ class CommandLine(CommandTest):
         run = ["run", DIGITS / "model", "-i", DIGITS / "images.npy", "--labels", labels]
         rows = self.succeeds(*run, "--top", 1).splitlines()[1:]
         self.assertEqual([row[-7:] for row in rows], [f"digit {i}" for i in range(10)])
+        labels.write_text("猫\n" * 10, "gbk")
+        self.refuses("save it as UTF-8", *run)
         labels.write_text("just one")
         self.refuses("has 1 labels", *run)
 

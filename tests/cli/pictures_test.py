@@ -23,7 +23,7 @@ class Pictures(CommandTest):
             program.replace("1.8", "1").replace("f: 32", "f: 0")
         )
         if settings:
-            (self.folder / "inference.yml").write_text(settings)
+            (self.folder / "inference.yml").write_text(settings, "utf-8")
         picture.save(self.folder / name, **save)
         done = scull("run", self.folder, "-i", self.folder / name, "-o", self.folder, *flags)
         self.assertEqual(done.returncode, 0, done.stderr)
@@ -36,6 +36,27 @@ class Pictures(CommandTest):
         np.testing.assert_allclose(self.fed(Image.fromarray(PIXELS), *flags), want, atol=1e-6)
         self.assertIn("bgr", self.said)
         self.assertEqual(self.fed(Image.fromarray(PIXELS), "--size", "7,9").shape, (7, 9, 3))
+
+    def test_options_as_people_type_them(self):
+        flags = ["--channel-order", "BGR", "--pixel-scale", "2/255"]
+        want = PIXELS[..., ::-1] / 255 * 2
+        np.testing.assert_allclose(self.fed(Image.fromarray(PIXELS), *flags), want, atol=1e-6)
+        self.fed(Image.fromarray(PIXELS), "--mean", "123, 117, 104")
+        self.assertIn("add --pixel-scale 1", self.said)
+
+    def test_a_detector_needs_only_the_picture(self):
+        ends = "".join(
+            f"""ops {{ type: "{op}" inputs {{ parameter: "X" arguments: "{source}" }}
+                outputs {{ parameter: "Out" arguments: "{target}" }} attrs {{ name: "col" i: {i} }} }}
+            """
+            for i, name in enumerate(["im_shape", "image", "scale_factor"])
+            for op, source, target in [("feed", "feed", name), ("fetch", name, "fetch")]
+        )
+        model, picture = self.folder / "model.pbtxt", self.folder / "picture.png"
+        model.write_text(f"blocks {{ {ends} }}")
+        Image.fromarray(PIXELS).save(picture)
+        done = scull("run", model, "-i", picture, "--size", "20,120")
+        self.assertRegex(done.stdout, r"(?s)im_shape.*\[20, 120\].*scale_factor.*\[0.5, 2\]", done)
 
     def test_a_fixed_input_sets_size_and_channels(self):
         gray = PIXELS @ [0.299, 0.587, 0.114] / 255
@@ -73,6 +94,12 @@ class Pictures(CommandTest):
         )
         self.assertIn("inference.yml", self.said)
 
+    def test_settings_as_people_save_them(self):
+        for end in ["\n", "\r\n", "\r"]:
+            lines = ["\ufeffPreProcess:", " transform_ops:", " - DecodeImage:", "    img_mode: bgr"]
+            got = self.fed(Image.fromarray(PIXELS), settings=end.join(lines))
+            np.testing.assert_array_equal(got, PIXELS[..., ::-1])
+
     def test_sizes_of_the_toolkits(self):
         ocr = "PreProcess: {transform_ops: [%s]}"
         for settings, size in [
@@ -87,6 +114,9 @@ class Pictures(CommandTest):
     def test_settings_that_are_not_understood_are_said_to_be(self):
         self.fed(Image.fromarray(PIXELS), settings="Preprocess: [{type: WarpAffine}]")
         self.assertIn("is not applied: step WarpAffine", self.said)
+        settings = "PreProcess: {transform_ops: [DecodeImage: {img_mode: BRG}]}"
+        self.fed(Image.fromarray(PIXELS), settings=settings)
+        self.assertIn("is not applied: img_mode is 'BRG'", self.said)
 
     def test_a_damaged_picture(self):
         for name in ["cut.png", "cut.jpg"]:
