@@ -3,6 +3,7 @@
 #include "framework/program/variables.h"
 #include "framework/program/verifier.h"
 #include "framework/registry/op_host.h"
+#include "ops/import/half_precision.h"
 #include "ops/import/old_scalars.h"
 #include "ops/import/single_assignment.h"
 #include "ops/import/tensor_arrays.h"
@@ -48,6 +49,7 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   LowerTensorArrays(model.program);
   Verify(model.program, options.limits);
   LowerOldScalars(model.program);
+  LowerHalfPrecision(model.program);
   LowerToSingleAssignment(model.program);
   CheckKeptNames(model.program, options.keep);
   Grant(model.program.file_permissions, options);
