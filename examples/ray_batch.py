@@ -2,7 +2,7 @@
 """Classifies a folder of pictures on Ray Data, on this machine or on a cluster.
 
 pip install "ray[data]" pillow
-examples/ray_batch.py MODEL PICTURES --size 224 224 --workers 2 > results.jsonl
+examples/ray_batch.py MODEL PICTURES results.jsonl --size 224 224 --workers 2
 """
 
 import argparse
@@ -44,6 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", type=Path)
     parser.add_argument("pictures", help="a folder, or a URI, that every worker can read")
+    parser.add_argument("results", type=Path, help="gets a line of JSON for each picture")
     parser.add_argument("--size", type=int, nargs=2, required=True, metavar=("HEIGHT", "WIDTH"))
     parser.add_argument("--mean", type=float, nargs="+", default=[0])
     parser.add_argument("--std", type=float, nargs="+", default=[1])
@@ -74,9 +75,9 @@ def main() -> None:
         batch_size=args.batch_size,
         compute=ray.data.ActorPoolStrategy(size=args.workers),
     )
-    for row in results.iter_rows():
-        line = {"path": str(row["path"]), "label": int(row["label"]), "score": float(row["score"])}
-        print(json.dumps(line), flush=True)
+    with args.results.open("w", buffering=1) as file:
+        for row in results.iter_rows():
+            print(json.dumps(row, default=lambda number: number.item()), file=file)
 
 
 if __name__ == "__main__":
