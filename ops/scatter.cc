@@ -2,6 +2,7 @@
 // repeat, the changes apply in order.
 
 #include "ops/rules.h"
+#include "ops/sequence.h"
 #include "ops/tensor_rules.h"
 
 namespace scull {
@@ -30,6 +31,15 @@ void ScatterNdShape(InferShapeContext& context) {
   const DDim expected = RowsAt(context.GetInputDim("X"), IndexInput(context, "Index").dims());
   SCULL_ENFORCE_EQ(CheckedUpdates(context, "X", "Updates"), expected, "shape of Updates");
   SameAsX(context);
+}
+
+void SequenceScatterShape(InferShapeContext& context) {
+  const DenseTensor& ids = IndexInput(context, "Ids");
+  SCULL_ENFORCE_EQ(context.GetInputDim("X").at(0), Sequences(ids, "Ids").count(), "rows of X");
+  SCULL_ENFORCE_EQ(RowSize(ids), 1, "elements in a row of Ids");
+  SCULL_ENFORCE_EQ(CheckedUpdates(context, "X", "Updates"), ids.dims(), "shape of Updates");
+  SameAsX(context);
+  context.SetOutputLoD("Out", {});
 }
 
 void IndexAddShape(InferShapeContext& context) {
@@ -65,6 +75,9 @@ void IndexPutShape(InferShapeContext& context) {
   context.SetOutputDim("out", x);
 }
 
+// Paddle 2 rounds a mean of integers towards zero, and Paddle 3 downwards.
+void FloorMean(OpDesc& op) { op.attrs["floor_mean"] = true; }
+
 }  // namespace
 
 // clang-format off
@@ -85,6 +98,13 @@ SCULL_PURE_OP(scatter_nd_add, "X plus Updates at the leading coordinates in the 
     .Shape(ScatterNdShape)
     .Pir();
 
+SCULL_PURE_OP(sequence_scatter, "X plus Updates, in row i at the positions in sequence i of Ids.")
+    .Input("X")
+    .Input("Ids")
+    .Input("Updates")
+    .Output("Out")
+    .Shape(SequenceScatterShape);
+
 SCULL_PURE_OP(index_add, "X plus AddValue at the positions along `axis` that Index lists.")
     .Input("X")
     .Input("Index")
@@ -102,9 +122,10 @@ SCULL_PURE_OP(put_along_axis, "Input with Value merged in where take_along_axis 
     .Attr<std::string>("Reduce", "assign")
         .OneOf({"assign", "add", "mul", "multiply", "mean", "amin", "amax"})
     .Attr<bool>("Include_self", true)
+    .Attr<bool>("floor_mean", false)
     .Output("Result")
     .Shape(PutAlongAxisShape)
-    .Pir({.renamed = "axis=Axis, reduce=Reduce, include_self=Include_self"});
+    .Pir({.renamed = "axis=Axis, reduce=Reduce, include_self=Include_self", .adjust = FloorMean});
 
 SCULL_PURE_OP(index_put, "x after x[indices] = value, or += value. An index is integers or a mask.")
     .Input("x")

@@ -138,6 +138,13 @@ void SliceRule(InferShapeContext& c) {
   c.SetOutputDim("Out", WithRows(c.GetInputDim("X"), -1));
 }
 
+void EnumerateRule(InferShapeContext& c) {
+  const DenseTensor& x = c.InputTensor("X");
+  Sequences(x, "X");
+  SCULL_ENFORCE_EQ(RowSize(x), 1, "elements in a row of X");
+  c.SetOutputDim("Out", {x.numel(), c.Attr<int>("win_size")});
+}
+
 void LodResetRule(InferShapeContext& c) {
   SCULL_ENFORCE_GE(c.InputTensor("X").numel(), 1, "elements in X");
   c.SetOutputDim("Out", c.GetInputDim("X"));
@@ -251,6 +258,13 @@ SCULL_PURE_OP(sequence_slice, "Keeps Length rows of each sequence, from its Offs
     .Input("Length").OnHost()
     .Output("Out")
     .Shape(SliceRule);
+
+SCULL_PURE_OP(sequence_enumerate, "The `win_size` ids from each id on, padded at a sequence's end.")
+    .Input("X")
+    .Attr<int>("win_size").AtLeast(1)
+    .Attr<int>("pad_value", 0)
+    .Output("Out")
+    .Shape(EnumerateRule);
 
 SCULL_PURE_OP(lod_reset, "X with the LoD of Y, or else the offsets in Y, or else `target_lod`.")
     .Input("X")

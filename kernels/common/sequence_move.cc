@@ -132,6 +132,20 @@ void Slice(const Context& ctx, const DenseTensor& x, const DenseTensor& offset,
 }
 
 template <typename T, typename Context>
+void Enumerate(const Context& ctx, const DenseTensor& x, int64_t window, int pad_value,
+               DenseTensor* out) {
+  const Sequences sequences(x, "X");
+  Fill(ctx, out, pad_value);
+  for (int64_t i = 0; i < sequences.count(); ++i) {
+    const int64_t first = sequences.begin(i);
+    for (int64_t column = 0; column < std::min(window, sequences.length(i)); ++column) {
+      CopyStrided(ctx, {sequences.length(i) - column}, x, {first + column, {1}}, out,
+                  {first * window + column, {window}});
+    }
+  }
+}
+
+template <typename T, typename Context>
 void LodReset(const Context&, const DenseTensor& x, const DenseTensor* y, Ints target_lod,
               bool append, DenseTensor* out) {
   *out = x;
@@ -157,6 +171,7 @@ SCULL_COMMON_KERNEL(sequence_concat, Concat, AnyType);
 SCULL_COMMON_KERNEL(sequence_pad, SequencePad, AnyType);
 SCULL_COMMON_KERNEL(sequence_unpad, Unpad, AnyType);
 SCULL_COMMON_KERNEL(sequence_slice, Slice, AnyType);
+SCULL_COMMON_KERNEL(sequence_enumerate, Enumerate, AnyType);
 SCULL_COMMON_KERNEL(lod_reset, LodReset, AnyType);
 
 }  // namespace scull

@@ -6,6 +6,7 @@
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
 #include "ops/rules.h"
+#include "ops/sequence.h"
 #include "ops/slice.h"
 
 namespace scull {
@@ -92,6 +93,21 @@ void ScatterNdAdd(const Context& ctx, const DenseTensor& x, const DenseTensor& i
 }
 
 template <typename T, typename Context>
+void SequenceScatter(const Context& ctx, const DenseTensor& x, const DenseTensor& ids,
+                     const DenseTensor& updates, DenseTensor* out) {
+  const Target target(ctx, x, 1, out);
+  const Sequences sequences(ids, "Ids");
+  const IndexReader indices(ids);
+  const int64_t width = RowSize(x);
+  for (int64_t row = 0; row < sequences.count(); ++row) {
+    for (int64_t i = sequences.begin(row); i < sequences.end(row); ++i) {
+      const int64_t position = indices.Into(i, width, ctx.Guard("id of sequence_scatter"));
+      if (position >= 0) target.Update(row * width + position, Merge::kAdd, updates, i);
+    }
+  }
+}
+
+template <typename T, typename Context>
 void IndexAdd(const Context& ctx, const DenseTensor& x, const DenseTensor& index,
               const DenseTensor& values, int axis, DenseTensor* out) {
   axis = x.dims().Axis(axis);
@@ -115,7 +131,7 @@ Merge MergeNamed(std::string_view name) {
 template <typename T, typename Context>
 void PutAlongAxis(const Context& ctx, const DenseTensor& x, const DenseTensor& index,
                   const DenseTensor& values, int axis, std::string_view reduce, bool include_self,
-                  DenseTensor* out) {
+                  bool floor_mean, DenseTensor* out) {
   axis = x.dims().Axis(axis);
   DDim strides = x.dims().Strides();
   const int64_t stride = std::exchange(strides[axis], 0);
@@ -142,7 +158,10 @@ void PutAlongAxis(const Context& ctx, const DenseTensor& x, const DenseTensor& i
     using Quotient = std::conditional_t<std::is_integral_v<Number>, int64_t, Number>;
     auto* sums = out->data<Number>();
     for (int64_t i = 0; i < x.numel(); ++i) {
-      if (count[i] > 1) sums[i] = static_cast<Number>(sums[i] / static_cast<Quotient>(count[i]));
+      if (count[i] <= 1) continue;
+      Quotient mean = sums[i] / static_cast<Quotient>(count[i]);
+      if constexpr (std::is_integral_v<Number>) mean -= floor_mean && sums[i] % count[i] < 0;
+      sums[i] = static_cast<Number>(mean);
     }
   });
 }
@@ -210,6 +229,7 @@ void IndexPut(const Context& ctx, const DenseTensor& x, InputList indices, const
 
 SCULL_REGISTER_KERNEL(scatter, CPU, ALL_LAYOUT, Scatter, AnyType);
 SCULL_REGISTER_KERNEL(scatter_nd_add, CPU, ALL_LAYOUT, ScatterNdAdd, AnyType);
+SCULL_REGISTER_KERNEL(sequence_scatter, CPU, ALL_LAYOUT, SequenceScatter, AnyType);
 SCULL_REGISTER_KERNEL(index_add, CPU, ALL_LAYOUT, IndexAdd, AnyType);
 SCULL_REGISTER_KERNEL(put_along_axis, CPU, ALL_LAYOUT, PutAlongAxis, AnyType);
 SCULL_REGISTER_KERNEL(index_put, CPU, ALL_LAYOUT, IndexPut, AnyType);

@@ -33,12 +33,13 @@ void MaskedSelect(const Context& ctx, const DenseTensor& x, const DenseTensor& m
 
 template <typename T, typename Context>
 void Nonzero(const Context& ctx, const DenseTensor& condition, DenseTensor* out) {
-  const std::span values(condition.data<T>(), condition.numel());
+  const DenseTensor mask = TransDataType(condition, DataType::kBool);
+  const std::span values(static_cast<const uint8_t*>(mask.raw_data()), mask.numel());
   const DDim& dims = condition.dims();
-  out->Resize({std::ssize(values) - std::ranges::count(values, T()), dims.size()});
+  out->Resize({std::ssize(values) - std::ranges::count(values, 0), dims.size()});
   int64_t* row = ctx.template Alloc<int64_t>(out);
   for (int64_t i = 0; i < std::ssize(values); ++i) {
-    if (values[i] == T()) continue;
+    if (values[i] == 0) continue;
     for (int64_t axis = dims.size() - 1, rest = i; axis >= 0; rest /= dims[axis--]) {
       row[axis] = rest % dims[axis];
     }
@@ -76,7 +77,7 @@ void Multiplex(const Context& ctx, InputList x, const DenseTensor& ids, DenseTen
 }  // namespace
 
 SCULL_REGISTER_KERNEL(masked_select, CPU, ALL_LAYOUT, MaskedSelect, AnyType);
-SCULL_REGISTER_KERNEL(where_index, CPU, ALL_LAYOUT, Nonzero, bool, uint8_t, SCULL_NUMBERS);
+SCULL_REGISTER_KERNEL(where_index, CPU, ALL_LAYOUT, Nonzero, AnyType);
 SCULL_REGISTER_KERNEL(tril_indices, CPU, ALL_LAYOUT, TriangleIndices, int32_t, int64_t);
 SCULL_REGISTER_KERNEL(triu_indices, CPU, ALL_LAYOUT, TriangleIndices, int32_t, int64_t);
 SCULL_REGISTER_KERNEL(multiplex, CPU, ALL_LAYOUT, Multiplex, AnyType);

@@ -115,10 +115,40 @@ def slices_a_list(x):
     return paddle.concat(rows[1:]), rows[-1]
 
 
+def appends_in_branches(x):
+    rows = [x]
+    if x.sum() > 0:
+        rows.append(x * 2)
+    else:
+        rows.append(x * 3)
+        rows.append(x)
+    return paddle.concat(rows)
+
+
+def decodes(x):
+    ids, done = paddle.zeros([2, 1], "int64"), paddle.zeros([2], "bool")
+    for step in range(paddle.shape(x)[0]):
+        token = (x[step] > 0).astype("int64")
+        ids, done = paddle.concat([ids, token[:, None]], 1), done | (token == 0)
+        if done.all():
+            break
+    return ids
+
+
+def assigns_in_place(x):
+    y = x * 1
+    y[y > 1] = 0
+    y[0] += 1
+    y[:, 1:] *= 2
+    return y
+
+
 PROGRAMS = {
     "conditional_block": (branches, early_return, binds_in_one_branch),
     "while": (nested_loops, swaps, breaks, grows, assigns_rows, binds_late, returns_from_a_loop),
-    "write_to_array": (collects,),
+    "write_to_array": (collects, appends_in_branches),
+    "concat": (decodes,),
+    "set_value": (assigns_in_place,),
     "array_pop": (pops,),
     "slice_array": (slices_a_list,),
 }
@@ -171,7 +201,7 @@ def assigns_outwards(r, op):
         paddle.static.nn.cond(x.sum() > 0, overwrite)
         return y * 2
 
-    return Fn(function, r.floats([2]), legacy=True)
+    return Fn(function, r.floats([2]), legacy=True, pir=False)  # Paddle 3's export drops the branch
 
 
 class Cube(paddle.autograd.PyLayer):
@@ -204,6 +234,20 @@ def array_is_new_in_each_pass(r, op):
         return paddle.static.nn.while_loop(lambda i, _: i < count, body, state)[1]
 
     return Fn(function, r.ints([1], 2, 3), legacy=True)
+
+
+@cases("read_from_array")
+def reads_a_copy(r, op):
+    def function(x, index):
+        rows = paddle.tensor.create_array("float32", [x, x + 1])
+        return paddle.tensor.array_read(paddle._C_ops.assign(rows), index)
+
+    return Fn(function, r.floats([2]), r.ints([1], 0, 1))
+
+
+@cases("print")
+def exported_print(r, op):
+    return Fn(lambda x: paddle.static.Print(x) + 1, r.floats([r.integer(1, 3)]), legacy=True)
 
 
 @cases("print")

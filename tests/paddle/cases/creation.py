@@ -2,6 +2,7 @@ import numpy as np
 import paddle
 from cases._tensors import NUMBERS, data, given, ints, pick
 from oracle import DTYPE, Fn, Lod, Op, cases
+from paddle import _C_ops
 
 
 @cases("fill_constant")
@@ -62,7 +63,16 @@ def listed(r, op):
     )
     values = r.tensor(r.shape(max_rank=3), dtype)
     attrs = {"shape": values.shape, "dtype": DTYPE[dtype], f"{attr}_values": values.ravel()}
-    return Op(op, {}, attrs)
+    # Paddle 3's translation wants the width that Paddle 2.6 declared for each list.
+    return Op(op, {}, attrs, pir=dtype in ("float32", "int32"))
+
+
+@cases("assign_value")
+def listed_narrow(r, op):
+    dtype, attr = r.choice(("int8", "int8_values"), ("float16", "fp16_values"))
+    values = r.tensor([2, 3], dtype)
+    attrs = {"shape": values.shape, "dtype": DTYPE[dtype], attr: values.ravel()}
+    return Op(op, {}, attrs, expect={"Out": values})
 
 
 @cases("fill")
@@ -112,20 +122,24 @@ def eye(r, op):
 
 @cases("one_hot_v2")
 def one_hot(r, op):
-    depth = r.integer(1, 5)
-    x = r.ints(r.shape(0, 2), 0, depth - 1, r.choice("int32", "int64"))
-    if r.flag():
-        return Op(op, {"X": x, "depth_tensor": ints([depth])})
-    return Op(op, {"X": x}, {"depth": depth})
+    depth, allowed, dtype = r.integer(1, 5), r.flag(), r.choice("float32", "int64")
+    x = r.ints(r.shape(0, 2), -allowed, depth - 1 + allowed, r.choice("int32", "int64"))
+    inputs, attrs = r.choice(({"depth_tensor": ints([depth])}, {}), ({}, {"depth": depth}))
+    attrs |= {"allow_out_of_range": allowed, "dtype": DTYPE[dtype]}
+    # Paddle 2.6 no longer reads these two attributes.
+    is_plain = not allowed and dtype == "float32"
+    expect = None if is_plain else {"Out": (x[..., None] == np.arange(depth)).astype(dtype)}
+    return Op(op, {"X": x} | inputs, attrs, expect=expect)
 
 
 @cases("one_hot")
 def first_one_hot(r, op):
     depth, allowed = r.integer(1, 5), r.flag()
     x = r.ints([*r.shape(1, 2), 1], -allowed, depth - 1 + allowed)
-    expected = (x == np.arange(depth)).astype("float32")
-    attrs = {"depth": depth, "allow_out_of_range": allowed}
-    return Op(op, {"X": x}, attrs, expect={"Out": expected})
+    expected = (x == np.arange(depth)).astype(r.choice("float32", "int64"))
+    inputs, attrs = r.choice(({"depth_tensor": ints([depth])}, {}), ({}, {"depth": depth}))
+    attrs |= {"allow_out_of_range": allowed, "dtype": DTYPE[expected.dtype.name]}
+    return Op(op, {"X": x} | inputs, attrs, expect={"Out": expected})
 
 
 @cases("tril_triu")
@@ -162,3 +176,16 @@ def exported(r, op):
         lambda x: (paddle.tril(x, size - 2), paddle.triu(x, 1)),
     )
     return Fn(function, r.floats(r.shape(2, 2)), dynamic=True)
+
+
+@cases("fill_constant")
+def other_spellings(r, op):
+    """Ops of Paddle 3 that its Python functions seldom or never choose."""
+    dtype, step = r.choice("float32", "int64"), r.integer(1, 3)
+    function = r.choice(
+        lambda x: _C_ops.empty_like(x, x.dtype, paddle.CPUPlace()).numel(),
+        lambda x: _C_ops.fill(x, step),
+        lambda x: (paddle.empty(paddle.shape(x), dtype).numel(), paddle.empty_like(x).numel()),
+        lambda x: (paddle.range(1, 7, step, dtype=dtype), x),
+    )
+    return Fn(function, r.floats(r.shape(1, 2)), dynamic=True)

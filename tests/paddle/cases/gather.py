@@ -10,10 +10,10 @@ def gather(r, op):
     axis = r.integer(0, x.ndim - 1)
     shape = r.choice([], [r.integer(1, 5)], [0], [3, 1] if axis == 0 else [1])
     inputs = {"X": x, "Index": index(r, shape, x.shape[axis])}
+    pir = shape != [0] or axis == 0  # with no indices, Paddle 3 ignores the axis
     if r.flag():
-        # With no indices, Paddle 3 answers before it has read the axis.
-        return Op(op, inputs | {"Axis": ints([axis])}, pir=shape != [0])
-    return Op(op, inputs, {"axis": axis})
+        return Op(op, inputs | {"Axis": ints([axis])}, pir=pir)
+    return Op(op, inputs, {"axis": axis}, pir=pir)
 
 
 @cases("index_select")
@@ -85,7 +85,7 @@ def masked(r, op):
 
 @cases("where_index")
 def nonzero(r, op):
-    x = r.ints(r.shape(1, 3), 0, r.choice(0, 2), r.choice("bool", "float32", "int64"))
+    x = r.ints(r.shape(1, 3), 0, r.choice(0, 2), r.choice("bool", "float32", "int16"))
     return Op(op, {"Condition": x})
 
 

@@ -105,3 +105,17 @@ def exported(r, op):
 def exported_empty(r, op):
     shape = r.choice([0, 6], [-1, 6], [2, 0, 3], [-1])
     return Fn(lambda x: x.reshape(shape), np.zeros([0, 2, 3], "float32"), dynamic=True)
+
+
+@cases("assign")
+def other_spellings(r, op):
+    def overwrites(x):
+        y = x + 1
+        return paddle._C_ops.assign_out_(x * 3, y) + y
+
+    function = r.choice(
+        overwrites,
+        lambda x: paddle._C_ops.memcpy_d2h(x, 0),
+        lambda x: paddle._C_ops.shape(x),
+    )
+    return Fn(function, r.floats(r.shape(1, 2)), dynamic=True)

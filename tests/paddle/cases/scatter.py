@@ -55,6 +55,13 @@ def put_in_a_corner(r, op):
     return Op(op, inputs, {"Axis": axis, "Reduce": "add"}, expect={"Result": expected})
 
 
+@cases("put_along_axis")
+def mean_of_integers(r, op):
+    """Paddle 2.6 rounds towards zero, and Paddle 3 downwards."""
+    inputs = {"Input": r.ints([8], -9, 0), "Index": r.ints([8], 0, 7), "Value": r.ints([8], -9, 0)}
+    return Op(op, inputs, {"Axis": 0, "Reduce": "mean"}, ["Result"])
+
+
 @cases("index_put")
 def index_put(r, op):
     x = data(r, r.shape(1, 3, 3))

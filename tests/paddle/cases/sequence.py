@@ -92,6 +92,20 @@ def slices(r, op):
     return Op(op, {"X": x, "Offset": r.ints([count, 1], 0, 1), "Length": r.ints([count, 1], 1, 2)})
 
 
+@cases("sequence_enumerate")
+def windows(r, op):
+    x = sequences(r, 1, shortest=0, dtype=r.choice("int32", "int64"))
+    return Op(op, {"X": x}, {"win_size": r.choice(2, 3), "pad_value": r.choice(0, -1)})
+
+
+@cases("sequence_scatter")
+def scatter(r, op):
+    updates, width = sequences(r, 1), r.integer(1, 4)
+    ids = Lod(r.ints(updates.array.shape, 0, width - 1), updates.offsets)
+    x = r.floats([len(updates.offsets[0]) - 1, width])
+    return Op(op, {"X": x, "Ids": ids, "Updates": updates})
+
+
 @cases("lod_reset")
 def lod_reset(r, op):
     offsets = r.lod()
@@ -132,10 +146,15 @@ def im2sequence(r, op):
 def refused(r, _):
     x = Lod(r.floats([3, 2]), [[0, 1, 3]])
     window = {"Offset": np.int64([[0], [1]]), "Length": np.int64([[1], [2]])}
+    conv = {"X": x, "Filter": r.floats([2, 2])}
+    ids = Lod(np.int64([[0], [1], [2]]), x.offsets)
+    scattered = {"X": r.floats([2, 2]), "Ids": ids, "Updates": r.floats([3, 1])}
     return r.choice(
         Op("sequence_pool", {"X": x.array}, error="X has no LoD"),
         Op("sequence_slice", {"X": x, **window}, error="not in a sequence of 2"),
         Op("sequence_reshape", {"X": x}, {"new_dim": 3}, error="not a multiple of new_dim"),
         Op("sequence_unpad", {"X": x.array, "Length": np.int64([1, 3, 1])}, error="length 3"),
+        Op("sequence_conv", conv, {"contextLength": 1, "contextStride": 2}, error="contextStride"),
+        Op("sequence_scatter", scattered, error="id of sequence_scatter"),
         Op("lod_reset", {"X": x}, {"target_lod": [0, 2]}, error="last offset"),
     )

@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from cases._tensors import data, given, ints
+from cases._tensors import NUMBERS, data, given, ints
 from oracle import DTYPE, Fn, Op, cases
 
 FAR = 2**31 - 1
@@ -85,19 +85,23 @@ def assign(r, op):
         inputs["ValueTensor"] = value
     else:
         attrs |= {"values": value.ravel(), "shape": value.shape}
+    # Translation loses listed values, and a backward end of -1 then chooses nothing to drop.
+    pir = "ValueTensor" in inputs and not (attrs["decrease_axes"] and -1 in attrs["steps"])
     if r.flag():
         for name in ("starts", "ends", "steps"):
             inputs[f"{name.title()}TensorList"] = [ints([bound]) for bound in attrs.pop(name)]
-    return Op(op, inputs, attrs, pir="ValueTensor" in inputs)  # translation loses listed values
+    return Op(op, inputs, attrs, pir=pir)
 
 
 @cases("set_value")
 def typed_values(r, op):
     """Before Paddle 2.5, each dtype had an attribute of its own. At first there were no steps."""
-    x, value = r.floats([3, 2]), r.floats([2])
+    dtype = r.choice(*NUMBERS, "bool", "int8", "float16")
+    x, value = r.tensor([3, 2], dtype), r.tensor([2], dtype)
     attrs = {"axes": [0], "starts": [1], "ends": [3], "shape": [2]}
     expected = np.stack([x[0], value, value])
-    return Op(op, {"Input": x}, attrs | {"fp32_values": value}, expect={"Out": expected})
+    attrs[dtype.replace("float", "fp") + "_values"] = value
+    return Op(op, {"Input": x}, attrs, expect={"Out": expected})
 
 
 @cases("slice")

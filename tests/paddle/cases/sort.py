@@ -32,7 +32,8 @@ def ties_keep_their_order(r, op):
 @cases("top_k_v2")
 def top_k(r, op):
     x, axis, k = untied(r)
-    attrs = {"axis": axis, "largest": r.flag()}
+    # Unsorted results may come in any order, so only one is asked for.
+    attrs = {"axis": axis, "largest": r.flag(), "sorted": k > 1 or r.flag()}
     if r.flag():
         return Op(op, {"X": x, "K": ints([k])}, attrs, BOTH)
     return Op(op, {"X": x}, attrs | {"k": k}, BOTH)
