@@ -63,6 +63,12 @@ void ResizeV2(OpBuilder& op) {
 // An output of size 1 is the input's first pixel, but in Paddle 3's 1-d and 3-d ops.
 void CentreLonePixel(OpDesc& op) { op.attrs["centres_lone_pixel"] = true; }
 
+// The antialiased op always maps pixels' centres, whatever align_mode says.
+void MapCentres(OpDesc& op) {
+  CentreLonePixel(op);
+  op.attrs["align_mode"] = 0;
+}
+
 PirSpelling Spelled(const char* name, void (*adjust)(OpDesc&) = nullptr) {
   return {.name = name,
           .operands = "X, OutSize, SizeTensor, Scale",
@@ -75,7 +81,7 @@ PirSpelling Spelled(const char* name, void (*adjust)(OpDesc&) = nullptr) {
 InterpolateSpec::InterpolateSpec(const ExecutionContext& c)
     : InterpolateSpec(c,
                       {c.GetInputDim("X"), IsChannelsLast(c.Attr<std::string_view>("data_layout"))},
-                      c.op().Type().ends_with("_v2")) {}
+                      !c.op().Type().ends_with("_interp")) {}
 
 InterpolateSpec::InterpolateSpec(const ExecutionContext& c, const Image& input, bool steps_by_scale)
     : in(input),
@@ -102,8 +108,7 @@ InterpolateSpec::InterpolateSpec(const ExecutionContext& c, const Image& input, 
                                         : c.Attr<int64_t>(kSizeNames[axis]);
     SCULL_ENFORCE(size > 0 && size <= kLargestExtent, "the output would have size ", size);
     out.size[axis] = size;
-    if (size == 1 && !(half_pixel && in.spatial_rank != 2 && c.Attr<bool>("centres_lone_pixel")))
-      continue;
+    if (size == 1 && !(half_pixel && c.Attr<bool>("centres_lone_pixel"))) continue;
     ratio[axis] = align_corners                 ? (length - 1) / static_cast<float>(size - 1)
                   : steps_by_scale && scale > 0 ? static_cast<float>(1 / scale)
                                                 : length / static_cast<float>(size);
@@ -142,6 +147,11 @@ SCULL_PURE_OP(bicubic_interp_v2, "Resizes images by cubic interpolation.")
     .With(ResizeV2)
     .Attr<std::string>("interp_method", "bicubic")
     .Pir(Spelled("bicubic_interp"));
+
+SCULL_PURE_OP(interp_antialias, "Resizes images with a filter that widens as they shrink.")
+    .With(ResizeV2)
+    .Attr<std::string>("interp_method", "bilinear").OneOf({"bilinear", "bicubic"})
+    .Pir(Spelled("interp_antialias", MapCentres));
 
 SCULL_PURE_OP(nearest_interp, "nearest_interp_v2, but a scale only sets the size.")
     .With(ResizeV1)

@@ -20,7 +20,7 @@ struct InterpolateSpec {
   // From any of the interpolation ops.
   explicit InterpolateSpec(const ExecutionContext& context);
   // For an op that holds its operand in another form. It needs their attributes but data_layout.
-  // The `_v2` ops step by the inverse of the scale that was given, the others by the sizes' ratio.
+  // Newer ops step by the inverse of the scale that was given, the first ones by the sizes' ratio.
   InterpolateSpec(const ExecutionContext& context, const Image& input, bool steps_by_scale);
 
   constexpr InterpolationTaps Taps(int axis, int64_t i) const {
@@ -35,8 +35,9 @@ struct InterpolateSpec {
     if (method == Interpolation::kLinear) source = std::max(source, 0.0F);
     const int64_t below = source < 0 ? -1 : static_cast<int64_t>(source);
     const float t = source - static_cast<float>(below);
-    if (method == Interpolation::kLinear)
+    if (method == Interpolation::kLinear) {
       return {2, {inside(below), inside(below + 1)}, {1 - t, t}};
+    }
     // Keys' cubic convolution with a = -0.75.
     const auto near = [](float d) { return (1.25F * d - 2.25F) * d * d + 1; };
     const auto far = [](float d) { return ((-0.75F * d + 3.75F) * d - 6) * d + 3; };

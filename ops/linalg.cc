@@ -3,25 +3,49 @@
 #include <algorithm>
 
 #include "framework/registry/op_builder.h"
+#include "ops/matmul.h"
 #include "ops/rules.h"
 
 namespace scull {
 namespace {
 
-const DDim& SquareMatrices(const ExecutionContext& context) {
-  const DDim& dims = context.GetInputDim("Input");
-  SCULL_ENFORCE_GE(dims.size(), 2, "rank of Input");
+const DDim& SquareMatrices(const ExecutionContext& context, const char* slot) {
+  const DDim& dims = context.GetInputDim(slot);
+  SCULL_ENFORCE_GE(dims.size(), 2, "rank of ", slot);
   SCULL_ENFORCE_EQ(dims.at(-1), dims.at(-2), "columns of a square matrix");
   return dims;
 }
 
 void InverseRule(InferShapeContext& context) {
-  context.SetOutputDim("Output", SquareMatrices(context));
+  context.SetOutputDim("Output", SquareMatrices(context, "Input"));
 }
 
 void DeterminantRule(InferShapeContext& context) {
-  const DDim& dims = SquareMatrices(context);
+  const DDim& dims = SquareMatrices(context, "Input");
   context.SetOutputDim("Out", dims.Slice(0, dims.size() - 2));
+}
+
+void LogDeterminantRule(InferShapeContext& context) {
+  DDim dims = SquareMatrices(context, "Input");
+  dims.insert(0, 2);
+  context.SetOutputDim("Out", dims.Slice(0, dims.size() - 2));
+}
+
+void SameSquares(InferShapeContext& context) {
+  context.SetOutputDim("Out", SquareMatrices(context, "X"));
+}
+
+// A solution has the shape of the product of X and Y.
+void SystemRule(InferShapeContext& context) {
+  const MatmulSpec product(SquareMatrices(context, "X"), context.GetInputDim("Y"), false, false);
+  context.SetOutputDim("Out", product.out);
+}
+
+// Here Y may also be one vector for each matrix.
+void SolveRule(InferShapeContext& context) {
+  const DDim& x = SquareMatrices(context, "X");
+  if (context.GetInputDim("Y") != x.Slice(0, x.size() - 1)) return SystemRule(context);
+  context.SetOutputDim("Out", context.GetInputDim("Y"));
 }
 
 void SpectralNormRule(InferShapeContext& context) {
@@ -78,6 +102,43 @@ SCULL_PURE_OP(determinant, "The determinant of each matrix.")
     .Output("Out")
     .Shape(DeterminantRule)
     .Pir({.name = "det"});
+
+SCULL_PURE_OP(slogdeterminant, "The signs of the determinants, then the logarithms of their sizes.")
+    .Input("Input")
+    .Output("Out")
+    .Shape(LogDeterminantRule)
+    .Pir({.name = "slogdet"});
+
+SCULL_PURE_OP(matrix_power, "The product of n copies of each matrix, or of -n of its inverse.")
+    .Input("X")
+    .Attr<int>("n")
+    .Output("Out")
+    .Shape(SameSquares)
+    .Pir();
+
+SCULL_PURE_OP(solve, "The Out for which X times Out is Y. A singular X is an error.")
+    .Input("X")
+    .Input("Y")
+    .Output("Out")
+    .Shape(SolveRule)
+    .Pir();
+
+SCULL_PURE_OP(triangular_solve, "solve, reading one triangle of X.")
+    .Input("X")
+    .Input("Y")
+    .Attr<bool>("upper", true)
+    .Attr<bool>("transpose", false)
+    .Attr<bool>("unitriangular", false)
+    .Output("Out")
+    .Shape(SystemRule)
+    .Pir();
+
+SCULL_PURE_OP(cholesky, "The lower triangle L for which L times its transpose is X.")
+    .Input("X")
+    .Attr<bool>("upper", false)
+    .Output("Out")
+    .Shape(SameSquares)
+    .Pir();
 
 SCULL_PURE_OP(spectral_norm, "Weight over its largest singular value, found starting from U and V.")
     .Input("Weight")

@@ -97,8 +97,16 @@ void OnLastAxis(OpDesc& op) { op.attrs["op_type"] = "matmul_v2"; }
 
 void AddmmRule(InferShapeContext& context) {
   const DDim out = MatmulSpec(context).out;
-  SCULL_ENFORCE(BroadcastShape(context.GetInputDim("Input"), out) == out,
-                "Input is larger than the product");
+  CheckBroadcastsTo(context, "Input", out);
+  context.SetOutputDim("Out", out);
+}
+
+void ChainRule(InferShapeContext& context) {
+  const InputList factors = context.Inputs("X");
+  DDim out = factors[0].dims();
+  for (size_t i = 1; i < factors.size(); ++i) {
+    out = MatmulSpec(out, factors[i].dims(), false, false).out;
+  }
   context.SetOutputDim("Out", out);
 }
 
@@ -198,6 +206,12 @@ SCULL_PURE_OP(addmm, "Beta * Input + Alpha * the matrix product of X and Y.")
     .Shape(AddmmRule)
     .Pir({.renamed = "alpha=Alpha, beta=Beta"})
     .Pir({.name = "baddbmm", .renamed = "alpha=Alpha, beta=Beta"});
+
+SCULL_PURE_OP(multi_dot, "The product of several matrices, from left to right.")
+    .Input("X").List()
+    .Output("Out")
+    .Shape(ChainRule)
+    .Pir();
 
 SCULL_PURE_OP(dot, "The sum of X * Y along the last axis.")
     .Input("X")

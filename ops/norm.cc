@@ -20,8 +20,8 @@ void NormRule(InferShapeContext& context) {
     SCULL_ENFORCE_EQ(context.InputTensor(slot).numel(), dims.Product(), "size of ", slot);
   };
   check("Scale", spec.affine);
-  const std::string& type = context.op().Type();
   check("Bias", spec.affine);
+  const std::string& type = context.op().Type();
   if (type == "batch_norm") {
     check("Mean", spec.statistics);
     check("Variance", spec.statistics);
@@ -44,6 +44,13 @@ void Layout(OpBuilder& op) {
     .OneOf({"AnyLayout", "NC", "NCL", "NCHW", "NCDHW", "NLC", "NHWC", "NDHWC"});
 }
 // clang-format on
+
+void UnitLengthRule(InferShapeContext& context) {
+  DDim dims = context.GetInputDim("X");
+  context.SetOutputDim("Out", dims);
+  dims[dims.Axis(context.Attr<int>("axis"))] = 1;
+  context.SetOutputDim("Norm", dims);
+}
 
 void LrnRule(InferShapeContext& context) {
   SCULL_ENFORCE_EQ(context.GetInputDim("X").size(), 4, "rank of X");
@@ -146,6 +153,14 @@ SCULL_PURE_OP(lrn, "X / (k + alpha * the sum of squares over n neighbouring chan
     .Attr<std::string>("data_format", "AnyLayout").OneOf({"AnyLayout", "NCHW", "NHWC"})
     .ForTraining("MidOut")
     .Shape(LrnRule)
+    .Pir();
+
+SCULL_PURE_OP(norm, "X / Norm, where Norm is sqrt(sum(X * X) + epsilon) along an axis.")
+    .With(UnarySlots)
+    .Attr<int>("axis", 1)
+    .Attr<float>("epsilon", 1e-10F)
+    .Output("Norm").Optional()
+    .Shape(UnitLengthRule)
     .Pir();
 // clang-format on
 

@@ -76,6 +76,7 @@ template <int kSpatialRank>
 void IndexedPool(OpBuilder& op) {
   op.With(PoolWindow<kSpatialRank>)
       .Only("pooling_type", "max")
+      .Only("dilations", IntList(kSpatialRank, 1))
       .Output("Mask")
       .Shape(IndexedPoolRule<kSpatialRank>)
       .Pir({.renamed = "kernel_size=ksize"});

@@ -11,9 +11,6 @@ namespace {
 
 using AxisSet = std::bitset<DDim::kMaxRank>;
 
-// A 0-d tensor answers to axes 0 and -1.
-int AxisOf(const DDim& dims, int64_t axis) { return (dims.empty() ? DDim{1} : dims).Axis(axis); }
-
 // Reductions name their first three attributes in several ways, so these are read by position.
 enum { kAxes, kKeepsAxes, kReducesAll };
 
@@ -108,23 +105,11 @@ void ArgExtreme(OpBuilder& op) {
 }
 // clang-format on
 
-// For ops whose first attribute is an axis.
-void AlongAxisRule(InferShapeContext& context) {
-  const DDim& x = context.GetInputDim("X");
-  AxisOf(x, context.AttrAt(0).As<int>());
-  context.SetOutputDim("Out", x);
-}
-
-void UnitLengthRule(InferShapeContext& context) {
-  AlongAxisRule(context);
-  DDim lengths = context.GetInputDim("X");
-  lengths[lengths.Axis(context.Attr<int>("axis"))] = 1;
-  context.SetOutputDim("Norm", lengths);
-}
-
 void ScanRule(InferShapeContext& context) {
-  if (!context.Attr<bool>("flatten")) return AlongAxisRule(context);
-  context.SetOutputDim("Out", {context.InputTensor("X").numel()});
+  const DDim& x = context.GetInputDim("X");
+  if (context.Attr<bool>("flatten")) return context.SetOutputDim("Out", {x.Product()});
+  AxisOf(x, context.AttrAt(kAxes).As<int>());
+  context.SetOutputDim("Out", x);
 }
 
 // clang-format off
@@ -163,18 +148,6 @@ void DistanceRule(InferShapeContext& context) {
   context.SetOutputDim("Out", {});
 }
 
-void MaskedSoftmaxRule(InferShapeContext& context) {
-  const DDim& x = context.GetInputDim("X");
-  SCULL_ENFORCE(BinaryShapes(x, context.GetInputDim("Mask")).out == x, "Mask is larger than X");
-  context.SetOutputDim("Out", x);
-}
-
-void CausalSoftmaxRule(InferShapeContext& context) {
-  const DDim& x = context.GetInputDim("X");
-  SCULL_ENFORCE_GE(x.size(), 2, "rank of X");
-  context.SetOutputDim("Out", x);
-}
-
 void MaxoutRule(InferShapeContext& context) {
   DDim dims = context.GetInputDim("X");
   const int axis = dims.Axis(context.Attr<int>("axis"));
@@ -185,6 +158,8 @@ void MaxoutRule(InferShapeContext& context) {
 }
 
 }  // namespace
+
+int AxisOf(const DDim& dims, int64_t axis) { return (dims.empty() ? DDim{1} : dims).Axis(axis); }
 
 DDim ReducedShape(const ExecutionContext& context) {
   return Without(ReducedAxes(context), context.GetInputDim("X"), true);
@@ -314,37 +289,6 @@ SCULL_PURE_OP(cumprod, "The running product along an axis.")
     .Pir();
 SCULL_PURE_OP(cummax, "The running maximum along an axis, and its index.").With(RunningExtreme);
 SCULL_PURE_OP(cummin, "The running minimum along an axis, and its index.").With(RunningExtreme);
-
-SCULL_PURE_OP(softmax, "exp(X), scaled to sum to 1 along an axis.")
-    .With(UnarySlots)
-    .Attr<int>("axis", -1)
-    .Shape(AlongAxisRule)
-    .Pir();
-
-SCULL_PURE_OP(log_softmax, "log(softmax(X)).")
-    .With(UnarySlots)
-    .Attr<int>("axis", -1)
-    .Shape(AlongAxisRule)
-    .Pir();
-
-SCULL_PURE_OP(fused_softmax_mask, "softmax(X + Mask) along the last axis.")
-    .With(UnarySlots)
-    .Input("Mask")
-    .Shape(MaskedSoftmaxRule)
-    .Pir();
-
-SCULL_PURE_OP(fused_softmax_mask_upper_triangle, "softmax of each row, up to the diagonal.")
-    .With(UnarySlots)
-    .Shape(CausalSoftmaxRule)
-    .Pir();
-
-SCULL_PURE_OP(norm, "X / Norm, where Norm is sqrt(sum(X * X) + epsilon) along an axis.")
-    .With(UnarySlots)
-    .Attr<int>("axis", 1)
-    .Attr<float>("epsilon", 1e-10F)
-    .Output("Norm").Optional()
-    .Shape(UnitLengthRule)
-    .Pir();
 // clang-format on
 
 }  // namespace scull

@@ -4,6 +4,9 @@
 
 namespace scull {
 
+// Like DDim::Axis, but a 0-d tensor answers to axes 0 and -1.
+int AxisOf(const DDim& dims, int64_t axis);
+
 // The shape that X has after a reduction, with a 1 for each reduced axis. Naming no axis means
 // all of them.
 DDim ReducedShape(const ExecutionContext& context);

@@ -18,4 +18,9 @@ DDim BroadcastShape(const DDim& a, const DDim& b) {
   return shape;
 }
 
+void CheckBroadcastsTo(const ExecutionContext& context, const char* slot, const DDim& dims) {
+  SCULL_ENFORCE(BroadcastShape(context.GetInputDim(slot), dims) == dims, slot, " is larger than ",
+                dims);
+}
+
 }  // namespace scull

@@ -20,7 +20,7 @@ SCULL_BINARY_FUNCTOR(Leak, T, LeakyRelu<T>{y}(x));
 
 struct PReluSpec {
   explicit PReluSpec(const ExecutionContext& context)
-      : walk(BinaryShapes(context.GetInputDim("X"), PReluAlphaShape(context))) {}
+      : walk(context.GetInputDim("X"), PReluAlphaShape(context)) {}
   BinaryWalk walk;
 };
 

@@ -10,6 +10,8 @@ namespace scull {
 // Where each element of a result finds its two operands.
 struct BinaryWalk {
   explicit BinaryWalk(const ExecutionContext& context) : BinaryWalk(BinaryShapes(context)) {}
+  BinaryWalk(const DDim& x, const DDim& y, int64_t axis = -1)
+      : BinaryWalk(BinaryShapes(x, y, axis)) {}
   explicit BinaryWalk(const BinaryShapes& shapes)
       : space(shapes.out,
               {BroadcastStrides(shapes.x, shapes.out), BroadcastStrides(shapes.y, shapes.out)}) {}

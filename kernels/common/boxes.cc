@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/place.h"
+#include "kernels/common/activation_functors.h"
 #include "ops/anchors.h"
 
 namespace scull {
@@ -122,37 +122,32 @@ void IouSimilarity(const Context& ctx, const DenseTensor& x, const DenseTensor& 
 }
 
 template <typename T>
-SCULL_DEVICE T Logistic(T x) {
-  return 1 / (1 + std::exp(-x));
-}
-
-template <typename T>
 struct DecodeYoloBox {
   SCULL_DEVICE void operator()(int64_t i) const {
     const int64_t cells = head.rows * head.columns;
     const int64_t cell = i % cells;
     const int64_t anchor = i / cells % head.anchors;
     const int64_t n = i / cells / head.anchors;
-    // The channels are every anchor's IoU, if predicted, then each one's box, objectness and
-    // classes.
+    // The channels: every anchor's IoU, if predicted, then each one's box, objectness and classes.
     const int64_t ious = head.predicts_iou ? head.anchors : 0;
     const T* image = input + n * (ious + head.anchors * (5 + head.classes)) * cells + cell;
     const T* logits = image + (ious + anchor * (5 + head.classes)) * cells;
 
-    T confidence = Logistic(logits[4 * cells]);
+    const math::Sigmoid<T> sigmoid{};
+    T confidence = sigmoid(logits[4 * cells]);
     if (head.predicts_iou) {
       confidence = std::pow(confidence, T(1 - head.iou_weight)) *
-                   std::pow(Logistic(image[anchor * cells]), T(head.iou_weight));
+                   std::pow(sigmoid(image[anchor * cells]), T(head.iou_weight));
     }
     const bool is_kept = !(confidence < head.threshold);
     for (int64_t k = 0; k < head.classes; ++k) {
-      scores[i * head.classes + k] = is_kept ? confidence * Logistic(logits[(5 + k) * cells]) : 0;
+      scores[i * head.classes + k] = is_kept ? confidence * sigmoid(logits[(5 + k) * cells]) : 0;
     }
     for (int k = 0; k < 2; ++k) {  // x, then y
       const auto length = static_cast<T>(image_sizes[2 * n + 1 - k]);
       const auto steps = static_cast<T>(k == 0 ? head.columns : head.rows);
       const auto step = static_cast<T>(k == 0 ? cell % head.columns : cell / head.columns);
-      const T within = (Logistic(logits[k * cells]) - T(0.5)) * head.centre_scale + T(0.5);
+      const T within = (sigmoid(logits[k * cells]) - T(0.5)) * head.centre_scale + T(0.5);
       const T centre = (step + within) * length / steps;
       const T size = std::exp(logits[(2 + k) * cells]) * anchor_sizes[2 * anchor + k] * length /
                      (head.downsample_ratio * steps);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/place.h"
+#include "kernels/common/strided.h"
 
 namespace scull {
 
@@ -26,5 +26,32 @@ struct BatchedProduct {
 // float, double, int32_t and int64_t.
 template <typename T>
 void BatchedGemm(const PlaceContext& ctx, const BatchedProduct<T>& product);
+
+// Gathers an operand, read with these strides, into a dense tensor of shape `dims`.
+inline DenseTensor DenseCopy(const PlaceContext& ctx, const DenseTensor& operand, const DDim& dims,
+                             const DDim& strides) {
+  DenseTensor dense(operand.dtype(), dims);
+  ctx.Alloc(&dense);
+  CopyStrided(ctx, dims, operand, {0, strides}, &dense, {0, dims.Strides()});
+  return dense;
+}
+
+struct ProductSizes {
+  int64_t batch, rows, depth, columns;
+};
+
+// BatchedGemm for tensors that are dense and not transposed. It allocates C.
+template <typename T>
+void MultiplyDense(const PlaceContext& ctx, const ProductSizes& n, const DenseTensor& a,
+                   const DenseTensor& b, DenseTensor* c, T alpha = 1) {
+  BatchedGemm<T>(ctx, {.batch = n.batch,
+                       .rows = n.rows,
+                       .depth = n.depth,
+                       .columns = n.columns,
+                       .alpha = alpha,
+                       .a = {a.data<T>(), n.depth, n.rows * n.depth, false},
+                       .b = {b.data<T>(), n.columns, n.depth * n.columns, false},
+                       .c = ctx.Alloc<T>(c)});
+}
 
 }  // namespace scull

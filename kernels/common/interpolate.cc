@@ -1,6 +1,9 @@
 #include "ops/interpolate.h"
 
+#include <cmath>
+
 #include "kernels/common/image_runs.h"
+#include "ops/reduce.h"
 
 namespace scull {
 namespace {
@@ -57,6 +60,50 @@ void Interpolate(const Context& ctx, const DenseTensor& x, const InterpolateSpec
              ResizeRun<T>{resize, columns, x.data<T>(), ctx.template Alloc<T>(out)});
 }
 
+// A triangle, or Keys' cubic with a = -0.5.
+SCULL_DEVICE inline float FilterWeight(bool is_cubic, float d) {
+  if (!is_cubic) return std::max(1 - d, 0.0F);
+  return d < 1 ? (1.5F * d - 2.5F) * d * d + 1 : d < 2 ? ((2.5F - 0.5F * d) * d - 4) * d + 2 : 0;
+}
+
+// Resizes along one axis. Each output is a weighted mean of all the inputs that it covers.
+template <typename T>
+DenseTensor Filtered(const PlaceContext& ctx, const DenseTensor& x, const InterpolateSpec& spec,
+                     SpatialAxis along) {
+  const int axis = spec.in.channels_last ? along : along + 1;
+  DDim dims = x.dims();
+  dims[axis] = spec.out.size[along];
+  DenseTensor out(x.dtype(), dims);
+  const AxisLines from(x.dims(), axis), to(dims, axis);
+  const bool is_cubic = spec.method == Interpolation::kCubic;
+  const float ratio = spec.ratio[along];
+  const float stretch = std::max(ratio, 1.0F), reach = stretch * (is_cubic ? 2 : 1);
+  const T* input = x.data<T>();
+  T* output = ctx.Alloc<T>(&out);
+  const auto filter = [=] SCULL_DEVICE(int64_t i) {
+    const T* line = input + from.start(i / to.inner / to.length * to.inner + i % to.inner);
+    const float centre = ratio * (static_cast<float>(i / to.inner % to.length) + 0.5F);
+    const int64_t begin = std::max<int64_t>(static_cast<int64_t>(centre - reach + 0.5F), 0);
+    const int64_t end = std::min(static_cast<int64_t>(centre + reach + 0.5F), from.length);
+    T sum = 0, total = 0;
+    for (int64_t k = begin; k < end; ++k) {
+      const float distance = std::abs(static_cast<float>(k) + 0.5F - centre) / stretch;
+      const T weight = FilterWeight(is_cubic, distance);
+      sum += weight * line[k * from.inner];
+      total += weight;
+    }
+    output[i] = total == 0 ? sum : sum / total;
+  };
+  ctx.Launch(out.numel(), filter, 10 * reach);
+  return out;
+}
+
+template <typename T, typename Context>
+void Antialias(const Context& ctx, const DenseTensor& x, const InterpolateSpec& spec,
+               DenseTensor* out) {
+  out->ShareBufferWith(Filtered<T>(ctx, Filtered<T>(ctx, x, spec, kWidth), spec, kHeight));
+}
+
 }  // namespace
 
 SCULL_COMMON_KERNEL(nearest_interp_v2, Interpolate, SCULL_NUMBERS, uint8_t);
@@ -64,6 +111,7 @@ SCULL_COMMON_KERNEL(linear_interp_v2, Interpolate, SCULL_REALS, uint8_t);
 SCULL_COMMON_KERNEL(bilinear_interp_v2, Interpolate, SCULL_REALS, uint8_t);
 SCULL_COMMON_KERNEL(trilinear_interp_v2, Interpolate, SCULL_REALS, uint8_t);
 SCULL_COMMON_KERNEL(bicubic_interp_v2, Interpolate, SCULL_REALS);
+SCULL_COMMON_KERNEL(interp_antialias, Antialias, float);
 SCULL_COMMON_KERNEL(nearest_interp, Interpolate, SCULL_REALS, uint8_t);
 SCULL_COMMON_KERNEL(linear_interp, Interpolate, SCULL_REALS, uint8_t);
 SCULL_COMMON_KERNEL(bilinear_interp, Interpolate, SCULL_REALS, uint8_t);

@@ -61,7 +61,7 @@ struct ShiftRightBy {
 template <typename T, typename Context>
 void ShiftRight(const Context& ctx, const DenseTensor& x, const DenseTensor& y, int axis,
                 bool is_arithmetic, DenseTensor* out) {
-  const BinaryWalk walk(BinaryShapes(x.dims(), y.dims(), axis));
+  const BinaryWalk walk(x.dims(), y.dims(), axis);
   MapPairs<T>(ctx, x, y, walk, ShiftRightBy<T>{is_arithmetic}, out);
 }
 
@@ -77,7 +77,7 @@ struct Close {
 template <typename T, typename Context>
 void IsClose(const Context& ctx, const DenseTensor& x, const DenseTensor& y, int axis, double rtol,
              double atol, bool equal_nan, DenseTensor* out) {
-  const BinaryWalk walk(BinaryShapes(x.dims(), y.dims(), axis));
+  const BinaryWalk walk(x.dims(), y.dims(), axis);
   MapPairs<double>(ctx, x, y, walk, Close{rtol, atol, equal_nan}, out);
 }
 
@@ -97,7 +97,7 @@ template <typename T, typename Context>
 void AllEqual(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseTensor* out) {
   if (x.dims() != y.dims()) return Fill(ctx, out, false);
   DenseTensor tests(DataType::kBool, x.dims());
-  MapPairs<T>(ctx, x, y, BinaryWalk(BinaryShapes(x.dims(), y.dims())), Equal<T>(), &tests);
+  MapPairs<T>(ctx, x, y, BinaryWalk(x.dims(), y.dims()), Equal<T>(), &tests);
   AllOf(ctx, tests, out);
 }
 

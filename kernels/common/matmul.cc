@@ -75,6 +75,18 @@ void Addmm(const Context& ctx, const DenseTensor& input, const DenseTensor& x, c
 }
 
 template <typename T, typename Context>
+void MultiplyChain(const Context& ctx, InputList factors, DenseTensor* out) {
+  DenseTensor so_far = factors[0];
+  for (size_t i = 1; i < factors.size(); ++i) {
+    const MatmulSpec spec(so_far.dims(), factors[i].dims(), false, false);
+    DenseTensor product(so_far.dtype(), spec.out);
+    Matmul<T>(ctx, so_far, factors[i], spec, &product);
+    so_far = product;
+  }
+  out->ShareBufferWith(so_far);
+}
+
+template <typename T, typename Context>
 void Dot(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseTensor* out) {
   const int64_t count = out->numel(), length = x.dims().at(-1);
   Matmul<T>(ctx, x, y, MatmulSpec({count, 1, length}, {count, length, 1}, false, false), out);
@@ -110,6 +122,7 @@ SCULL_COMMON_KERNEL(matmul, Matmul, SCULL_REALS);
 SCULL_COMMON_KERNEL(mul, Matmul, SCULL_REALS);
 SCULL_COMMON_KERNEL(fc, FullyConnected, SCULL_REALS);
 SCULL_COMMON_KERNEL(addmm, Addmm, SCULL_REALS);
+SCULL_COMMON_KERNEL(multi_dot, MultiplyChain, SCULL_REALS);
 SCULL_COMMON_KERNEL(dot, Dot, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(bilinear_tensor_product, Bilinear, SCULL_REALS);
 

@@ -76,6 +76,14 @@ struct LogSumExp {
   double peak = kLowest<double>, sum = 0;
 };
 
+// Paddle's exclusive scan starts from the lowest finite number.
+template <typename T>
+struct RunningLogSumExp : LogSumExp<T> {
+  SCULL_DEVICE double Result(int64_t count) const {
+    return this->sum == 0 ? std::numeric_limits<T>::lowest() : LogSumExp<T>::Result(count);
+  }
+};
+
 template <typename T>
 struct Length {
   SCULL_DEVICE void operator()(double x) { squares += x * x; }
@@ -314,7 +322,7 @@ SCULL_COMMON_KERNEL(arg_max, ArgExtreme<true>::Kernel, SCULL_NUMBERS, uint8_t);
 SCULL_COMMON_KERNEL(arg_min, ArgExtreme<false>::Kernel, SCULL_NUMBERS, uint8_t);
 SCULL_COMMON_KERNEL(cumsum, Scan<Total>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(cumprod, Scan<Product>::Kernel, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(logcumsumexp, Scan<LogSumExp>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(logcumsumexp, Scan<RunningLogSumExp>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(cummax, RunningExtreme<true>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(cummin, RunningExtreme<false>::Kernel, SCULL_NUMBERS);
 

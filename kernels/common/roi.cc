@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/common/binary_functors.h"
 #include "kernels/common/place.h"
 #include "ops/boxes.h"
 
@@ -123,27 +124,42 @@ struct MeanOfSamples {
   bool aligned;
 };
 
+// The whole pixels of a bin that lie in the image.
+template <typename T>
+struct PixelsOfBin {
+  SCULL_DEVICE void SetEdges(int k, T low, T high) {
+    begin[k] = HeldTo(low, bin.plane_size[k]);
+    end[k] = std::max(HeldTo(high, bin.plane_size[k]), begin[k]);
+  }
+  SCULL_DEVICE int64_t count() const { return (end[0] - begin[0]) * (end[1] - begin[1]); }
+
+  template <typename Combine>
+  SCULL_DEVICE T Fold(T result, Combine combine) const {
+    for (int64_t y = begin[1]; y < end[1]; ++y) {
+      const T* row = bin.plane + y * bin.plane_size[0];
+      for (int64_t x = begin[0]; x < end[0]; ++x) result = combine(result, row[x]);
+    }
+    return result;
+  }
+
+  const Bin<T>& bin;
+  int64_t begin[2] = {}, end[2] = {};
+};
+
 template <typename T>
 struct LargestPixel {
   static constexpr bool kChannelForEachCell = false;
 
   SCULL_DEVICE T operator()(const Bin<T>& bin) const {
-    int64_t begin[2], end[2];
+    PixelsOfBin<T> pixels{bin};
     for (int k = 0; k < 2; ++k) {
       const T first = std::round(bin.roi[k] * scale);
       const T last = std::round(bin.roi[k + 2] * scale);
       const float size = static_cast<float>(std::max<T>(last - first + 1, 1)) / bin.count[k];
-      begin[k] = HeldTo(first + std::floor(bin.index[k] * size), bin.plane_size[k]);
-      end[k] = HeldTo(first + std::ceil((bin.index[k] + 1) * size), bin.plane_size[k]);
-      if (end[k] <= begin[k]) return 0;
+      pixels.SetEdges(k, first + std::floor(bin.index[k] * size),
+                      first + std::ceil((bin.index[k] + 1) * size));
     }
-    T largest = std::numeric_limits<T>::lowest();
-    for (int64_t y = begin[1]; y < end[1]; ++y) {
-      for (int64_t x = begin[0]; x < end[0]; ++x) {
-        largest = std::max(largest, bin.plane[y * bin.plane_size[0] + x]);
-      }
-    }
-    return largest;
+    return pixels.count() == 0 ? 0 : pixels.Fold(std::numeric_limits<T>::lowest(), math::Max<T>());
   }
 
   float scale;
@@ -154,20 +170,15 @@ struct MeanOfPixels {
   static constexpr bool kChannelForEachCell = true;
 
   SCULL_DEVICE T operator()(const Bin<T>& bin) const {
-    int64_t begin[2], end[2];
+    PixelsOfBin<T> pixels{bin};
     for (int k = 0; k < 2; ++k) {
       const T start = std::round(bin.roi[k]) * scale;
       const T stop = (std::round(bin.roi[k + 2]) + 1) * scale;
       const T size = std::max(stop - start, T(0.1)) / bin.count[k];
-      begin[k] = HeldTo(std::floor(bin.index[k] * size + start), bin.plane_size[k]);
-      end[k] = HeldTo(std::ceil((bin.index[k] + 1) * size + start), bin.plane_size[k]);
-      if (end[k] <= begin[k]) return 0;
+      pixels.SetEdges(k, std::floor(bin.index[k] * size + start),
+                      std::ceil((bin.index[k] + 1) * size + start));
     }
-    T sum = 0;
-    for (int64_t y = begin[1]; y < end[1]; ++y) {
-      for (int64_t x = begin[0]; x < end[0]; ++x) sum += bin.plane[y * bin.plane_size[0] + x];
-    }
-    return sum / static_cast<T>((end[0] - begin[0]) * (end[1] - begin[1]));
+    return pixels.Fold(0, math::Add<T>()) / static_cast<T>(std::max<int64_t>(pixels.count(), 1));
   }
 
   float scale;
@@ -175,22 +186,21 @@ struct MeanOfPixels {
 
 template <typename T, typename Context>
 void PositionSensitivePool(const Context& ctx, const DenseTensor& x, const DenseTensor& rois,
-                           const DenseTensor* rois_num, int, int, float spatial_scale,
-                           DenseTensor* out) {
+                           const DenseTensor* rois_num, float spatial_scale, DenseTensor* out) {
   ReduceBins<T>(ctx, x, rois, rois_num, MeanOfPixels<T>{spatial_scale}, out);
 }
 
 template <typename T, typename Context>
 void RoiAlign(const Context& ctx, const DenseTensor& x, const DenseTensor& rois,
-              const DenseTensor* rois_num, int, int, float spatial_scale, int sampling_ratio,
-              bool aligned, DenseTensor* out) {
+              const DenseTensor* rois_num, float spatial_scale, int sampling_ratio, bool aligned,
+              DenseTensor* out) {
   ReduceBins<T>(ctx, x, rois, rois_num, MeanOfSamples<T>{spatial_scale, sampling_ratio, aligned},
                 out);
 }
 
 template <typename T, typename Context>
 void RoiPool(const Context& ctx, const DenseTensor& x, const DenseTensor& rois,
-             const DenseTensor* rois_num, int, int, float spatial_scale, DenseTensor* out) {
+             const DenseTensor* rois_num, float spatial_scale, DenseTensor* out) {
   ReduceBins<T>(ctx, x, rois, rois_num, LargestPixel<T>{spatial_scale}, out);
 }
 

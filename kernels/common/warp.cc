@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/image_runs.h"
+#include "kernels/common/gemm.h"
 
 namespace scull {
 namespace {
@@ -147,8 +147,6 @@ void DeformableConv(const Context& ctx, const DenseTensor& input, const DenseTen
   const int64_t group_size = conv.out.channels / conv.groups;
   DenseTensor gathered(input.dtype(), {conv.groups, depth, pixels});
   T* taps = ctx.template Alloc<T>(&gathered);
-  const T* weights = filter.data<T>();
-  const Image planes({1, conv.out.channels, pixels}, false);
   T* output = ctx.template Alloc<T>(out);
   for (int64_t n = 0; n < conv.in.batch; ++n, output += conv.out.channels * pixels) {
     ctx.Launch(points,
@@ -156,15 +154,14 @@ void DeformableConv(const Context& ctx, const DenseTensor& input, const DenseTen
                                   offset.data<T>() + 2 * n * points,
                                   mask ? mask->data<T>() + n * points : nullptr, taps},
                30 + 4.0 * conv.in.channels / spec.offset_groups);
-    LaunchRuns(ctx, planes, static_cast<double>(depth) / 4, [=] SCULL_DEVICE(const ImageRun& run) {
-      T* plane = output + run.channel * pixels;
-      for (int64_t i = run.begin; i < run.end; ++i) plane[i] = 0;
-      for (int64_t k = 0; k < depth; ++k) {
-        const T weight = weights[run.channel * depth + k];
-        const T* tap = taps + (run.channel / group_size * depth + k) * pixels;
-        for (int64_t i = run.begin; i < run.end; ++i) plane[i] += weight * tap[i];
-      }
-    });
+    BatchedGemm<T>(ctx, {.batch = conv.groups,
+                         .rows = group_size,
+                         .depth = depth,
+                         .columns = pixels,
+                         .alpha = 1,
+                         .a = {filter.data<T>(), depth, group_size * depth, false},
+                         .b = {taps, pixels, depth * pixels, false},
+                         .c = output});
   }
 }
 

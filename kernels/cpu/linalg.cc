@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/place.h"
+#include "kernels/common/gemm.h"
 #include "ops/reduce.h"
 
 namespace scull {
 namespace {
 
+// In this form the determinant of a large matrix cannot overflow. A singular one has sign 0.
+struct Determinant {
+  double sign = 1, logarithm = 0;
+};
+
 // Gauss-Jordan elimination with row swaps, of `n` rows that are `width` wide. It turns their first
-// `n` columns into the identity and returns the determinant of those, or nothing if singular.
-std::optional<double> Eliminate(double* rows, int64_t n, int64_t width) {
-  double determinant = 1;
+// `n` columns into the identity and returns the determinant that those had.
+Determinant Eliminate(double* rows, int64_t n, int64_t width) {
+  Determinant determinant;
   for (int64_t k = 0; k < n; ++k) {
     double* const row = rows + k * width;
     double* best = row;
@@ -20,8 +25,9 @@ std::optional<double> Eliminate(double* rows, int64_t n, int64_t width) {
       if (std::abs(other[k]) > std::abs(best[k])) best = other;
     }
     const double pivot = best[k];
-    if (pivot == 0) return std::nullopt;
-    determinant *= best == row ? pivot : -pivot;
+    if (pivot == 0) return {0, -INFINITY};
+    if ((best == row) == (pivot < 0)) determinant.sign *= -1;
+    determinant.logarithm += std::log(std::abs(pivot));
     if (best != row) std::swap_ranges(row, row + width, best);
     for (int64_t j = k; j < width; ++j) row[j] /= pivot;
     for (double* other = rows; other != rows + n * width; other += width) {
@@ -34,34 +40,113 @@ std::optional<double> Eliminate(double* rows, int64_t n, int64_t width) {
 }
 
 template <typename T, typename Context>
-void Inverse(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
-  const int64_t n = x.dims().at(-1);
-  DenseTensor scratch(DataType::kFloat64, {n, 2 * n});
+void Solve(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseTensor* out) {
+  const bool is_vector = out->rank() < x.rank();
+  const int64_t n = x.dims().at(-1), columns = is_vector ? 1 : y.dims().at(-1), width = n + columns;
+  const DDim x_batch = x.dims().Slice(0, x.rank() - 2);
+  const DDim y_batch = y.dims().Slice(0, y.rank() - (is_vector ? 1 : 2));
+  const DDim batch = out->dims().Slice(0, std::max(x_batch.size(), y_batch.size()));
+  const StridedSpace<2> systems(
+      batch, {BroadcastStrides(x_batch, batch), BroadcastStrides(y_batch, batch)});
+  DenseTensor scratch(DataType::kFloat64, {n, width});
   double* rows = ctx.template Alloc<double>(&scratch);
-  const T* input = x.data<T>();
   T* output = ctx.template Alloc<T>(out);
-  for (int64_t first = 0; first < x.numel(); first += n * n) {
-    std::fill_n(rows, scratch.numel(), 0);
+  for (int64_t system = 0; system < batch.Product(); ++system) {
+    const Offsets<2> at = systems.At(system);
     for (int64_t i = 0; i < n; ++i) {
-      std::copy_n(input + first + i * n, n, rows + i * 2 * n);
-      rows[i * 2 * n + n + i] = 1;
+      std::copy_n(x.data<T>() + (at[0] * n + i) * n, n, rows + i * width);
+      std::copy_n(y.data<T>() + (at[1] * n + i) * columns, columns, rows + i * width + n);
     }
-    SCULL_ENFORCE(Eliminate(rows, n, 2 * n), "matrix ", first / (n * n), " is singular");
-    for (int64_t i = 0; i < n; ++i) std::copy_n(rows + i * 2 * n + n, n, output + first + i * n);
+    SCULL_ENFORCE(Eliminate(rows, n, width).sign != 0, "matrix ", at[0], " is singular");
+    for (int64_t i = 0; i < n; ++i) output = std::copy_n(rows + i * width + n, columns, output);
   }
 }
 
+// `dims` are those of square matrices.
+template <typename T>
+DenseTensor Identities(const CPUContext& ctx, const DDim& dims) {
+  const int64_t n = dims.at(-1);
+  DenseTensor identities(kDataTypeOf<T>, dims);
+  T* entries = ctx.Alloc<T>(&identities);
+  for (int64_t i = 0; i < identities.numel(); ++i) entries[i] = i / n % n == i % n;
+  return identities;
+}
+
 template <typename T, typename Context>
-void Determinant(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+void Inverse(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+  Solve<T>(ctx, x, Identities<T>(ctx, x.dims()), out);
+}
+
+template <typename T, typename Context>
+void MatrixPower(const Context& ctx, const DenseTensor& x, int exponent, DenseTensor* out) {
   const int64_t n = x.dims().at(-1);
-  DenseTensor scratch(DataType::kFloat64, {n, n});
-  double* rows = ctx.template Alloc<double>(&scratch);
+  const auto times = [&](const DenseTensor& a, const DenseTensor& b) {
+    DenseTensor product(x.dtype(), x.dims());
+    MultiplyDense<T>(ctx, {x.numel() / (n * n), n, n, n}, a, b, &product);
+    return product;
+  };
+  DenseTensor base = exponent < 0 ? DenseTensor(x.dtype(), x.dims()) : x;
+  if (exponent < 0) Inverse<T>(ctx, x, &base);
+  DenseTensor power = Identities<T>(ctx, x.dims());
+  for (int64_t bits = std::abs(int64_t{exponent}); bits != 0; bits >>= 1) {
+    if ((bits & 1) != 0) power = times(power, base);
+    if (bits > 1) base = times(base, base);
+  }
+  out->ShareBufferWith(power);
+}
+
+template <typename T, typename Context>
+void SolveTriangle(const Context& ctx, const DenseTensor& x, const DenseTensor& y, bool upper,
+                   bool transpose, bool unitriangular, DenseTensor* out) {
+  const int64_t n = x.dims().at(-1);
+  const T* input = x.data<T>();
+  DenseTensor triangle(x.dtype(), x.dims());
+  T* entries = ctx.template Alloc<T>(&triangle);
+  for (int64_t i = 0; i < x.numel(); ++i) {
+    const int64_t row = i / n % n, column = i % n;
+    const T on_diagonal = unitriangular ? 1 : input[i];
+    entries[transpose ? i + (column - row) * (n - 1) : i] = row == column             ? on_diagonal
+                                                            : (row < column) == upper ? input[i]
+                                                                                      : 0;
+  }
+  Solve<T>(ctx, triangle, y, out);
+}
+
+template <typename T, typename Context>
+void Cholesky(const Context& ctx, const DenseTensor& x, bool upper, DenseTensor* out) {
+  const int64_t n = x.dims().at(-1);
+  const T* input = x.data<T>();
   T* output = ctx.template Alloc<T>(out);
-  for (int64_t i = 0; i < out->numel(); ++i) {
-    std::copy_n(x.data<T>() + i * n * n, n * n, rows);
-    output[i] = static_cast<T>(Eliminate(rows, n, n).value_or(0));
+  std::fill_n(output, x.numel(), 0);
+  for (int64_t first = 0; first < x.numel(); first += n * n) {
+    const auto at = [&](int64_t i, int64_t j) { return first + (upper ? j * n + i : i * n + j); };
+    for (int64_t i = 0; i < n; ++i) {
+      for (int64_t j = 0; j <= i; ++j) {
+        double rest = input[at(i, j)];
+        for (int64_t k = 0; k < j; ++k) rest -= output[at(i, k)] * output[at(j, k)];
+        SCULL_ENFORCE(j < i || rest > 0, "matrix ", first / (n * n), " is not positive definite");
+        output[at(i, j)] = static_cast<T>(j < i ? rest / output[at(j, j)] : std::sqrt(rest));
+      }
+    }
   }
 }
+
+template <bool kTakesLog>
+struct Determinants {
+  template <typename T, typename Context>
+  static void Kernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+    const int64_t n = x.dims().at(-1), count = x.dims().Product(0, x.rank() - 2);
+    DenseTensor scratch(DataType::kFloat64, {n, n});
+    double* rows = ctx.template Alloc<double>(&scratch);
+    T* output = ctx.template Alloc<T>(out);
+    for (int64_t i = 0; i < count; ++i) {
+      std::copy_n(x.data<T>() + i * n * n, n * n, rows);
+      const auto [sign, logarithm] = Eliminate(rows, n, n);
+      output[i] = static_cast<T>(kTakesLog ? sign : sign * std::exp(logarithm));
+      if (kTakesLog) output[count + i] = static_cast<T>(logarithm);
+    }
+  }
+};
 
 void ScaleToUnitLength(std::span<double> vector, double eps) {
   double squares = 0;
@@ -104,7 +189,12 @@ void SpectralNorm(const Context& ctx, const DenseTensor& weight, const DenseTens
 }  // namespace
 
 SCULL_REGISTER_KERNEL(inverse, CPU, ALL_LAYOUT, Inverse, SCULL_REALS);
-SCULL_REGISTER_KERNEL(determinant, CPU, ALL_LAYOUT, Determinant, SCULL_REALS);
+SCULL_REGISTER_KERNEL(solve, CPU, ALL_LAYOUT, Solve, SCULL_REALS);
+SCULL_REGISTER_KERNEL(triangular_solve, CPU, ALL_LAYOUT, SolveTriangle, SCULL_REALS);
+SCULL_REGISTER_KERNEL(cholesky, CPU, ALL_LAYOUT, Cholesky, SCULL_REALS);
+SCULL_REGISTER_KERNEL(determinant, CPU, ALL_LAYOUT, Determinants<false>::Kernel, SCULL_REALS);
+SCULL_REGISTER_KERNEL(slogdeterminant, CPU, ALL_LAYOUT, Determinants<true>::Kernel, SCULL_REALS);
+SCULL_REGISTER_KERNEL(matrix_power, CPU, ALL_LAYOUT, MatrixPower, SCULL_REALS);
 SCULL_REGISTER_KERNEL(spectral_norm, CPU, ALL_LAYOUT, SpectralNorm, SCULL_REALS);
 
 }  // namespace scull

@@ -107,8 +107,9 @@ size_t Suppress(std::span<Candidate> ranked, Suppression suppression, int64_t mo
 
 void WriteCounts(const CPUContext& ctx, const std::vector<size_t>& offsets, DenseTensor* counts) {
   auto* count = ctx.Alloc<int32_t>(&counts->Resize({std::ssize(offsets) - 1}));
-  for (size_t i = 1; i < offsets.size(); ++i)
+  for (size_t i = 1; i < offsets.size(); ++i) {
     *count++ = static_cast<int32_t>(offsets[i] - offsets[i - 1]);
+  }
   counts->set_lod({});
 }
 

@@ -1,5 +1,7 @@
 import numpy as np
+import paddle
 import paddle.nn.functional as F
+from cases._unexported import unexported
 from oracle import Fn, Op, Weight, cases
 
 
@@ -69,6 +71,27 @@ def with_bias(r, op):
     result = np.einsum("oc,nchw->nohw", matrix, x) + bias[:, None, None]
     inputs = {"Input": x, "Filter": weights, "Bias": bias}
     return Op(op, inputs, {"data_format": "AnyLayout"}, expect={"Output": result})
+
+
+@cases("depthwise_conv2d", "conv3d", "conv2d_transpose")
+def exported_with_bias(r, op):
+    rank = 3 if op == "conv3d" else 2
+    x, gains, bias = r.floats([1, 2, *[2] * rank]), r.floats([2, 1, *[1] * rank]), r.floats([2])
+    result = x * gains[:, 0] + bias.reshape(gains[:, 0].shape)
+    if op == "conv2d_transpose":
+        settings = [1, 1], [0, 0], [], [], "EXPLICIT", 2, [1, 1], "NCHW"
+        return Fn(
+            lambda *args: paddle._C_ops.conv2d_transpose_bias(*args),
+            x,
+            gains,
+            bias,
+            *settings,
+            expect=[result],
+        )
+    attrs = {"strides": [1] * rank, "paddings": [0] * rank, "dilations": [1] * rank, "groups": 2}
+    attrs |= {"padding_algorithm": "EXPLICIT", "data_format": "NCDHW" if rank == 3 else "NCHW"}
+    inputs = {"input": x, "filter": gains, "bias": bias}
+    return unexported(f"depthwise_conv{rank}d_bias", inputs, attrs, ["out"], result)
 
 
 @cases("conv2d")

@@ -17,6 +17,7 @@ FUNCTIONS = {
     "elementwise_fmin": "fmin",
     "elementwise_heaviside": "heaviside",
 }
+ARITHMETIC = ("elementwise_add", "elementwise_sub", "elementwise_mul", "elementwise_div")
 DIVISIONS = ("elementwise_div", "elementwise_mod", "elementwise_floordiv")
 
 
@@ -46,13 +47,14 @@ def one_op(r, op):
     return Op(op, {"X": x, "Y": y})
 
 
-@cases("elementwise_add", "elementwise_sub", "elementwise_mul", "elementwise_div")
+@cases(*ARITHMETIC, "elementwise_max", "elementwise_min", "elementwise_pow", "elementwise_mod")
 def along_axis(r, op):
     shape = r.shape(2)
     axis = r.integer(0, len(shape) - 1)
     part = shape[axis : r.integer(axis + 1, len(shape))]
     x, y = operands(r, op, *r.choice((shape, part), (part, shape)), "float32")
-    return Op(op, {"X": x, "Y": y}, {"axis": axis})
+    # Paddle 3's translation drops the axis of some of the others.
+    return Op(op, {"X": x, "Y": y}, {"axis": axis}, pir=op in ARITHMETIC)
 
 
 @cases(*FUNCTIONS)

@@ -84,3 +84,20 @@ def exported(r, op):
         return Fn(lambda x, size: F.interpolate(x, size, **settings), x, np.array(target, "int32"))
     settings[source] = target if source == "size" else [SCALES[r.integer(0, 4)] for _ in target]
     return Fn(lambda x: F.interpolate(x, **settings), x)
+
+
+@cases("interp_antialias")
+def antialiased(r, op):
+    sizes, last = r.integers(2, 2, 7), r.flag()
+    settings = {
+        "mode": r.choice("bilinear", "bicubic"),
+        "align_corners": r.flag(),
+        "align_mode": r.choice(0, 1),
+        "data_format": "NHWC" if last else "NCHW",
+    }
+    if r.flag():
+        settings["size"] = r.integers(2, 1, 5)
+    else:
+        settings["scale_factor"] = [SCALES[r.integer(0, 3)] for _ in sizes]
+    x = r.floats([1, *sizes, 2] if last else [1, 2, *sizes])
+    return Fn(lambda x: F.interpolate(x, antialias=True, **settings), x)

@@ -51,11 +51,43 @@ def einsum_refused(r, op):
     return Op(op, {"Operands": [r.floats([2, 3])]}, {"equation": equation}, error=error)
 
 
-@cases("inverse", "determinant")
+def well_conditioned(r, batch, n):
+    return r.floats([*batch, n, n], -1, 1) + 5 * np.eye(n, dtype="float32")
+
+
+@cases("solve", "triangular_solve")
+def systems(r, op):
+    batch, n = r.shape(0, 2, 2), r.integer(1, 3)
+    x = well_conditioned(r, r.broadcast_from(batch), n)
+    matrices = [*r.broadcast_from(batch), n, r.integer(1, 3)]
+    if op == "solve":
+        return Op(op, {"X": x, "Y": r.floats(r.choice(matrices, [n], x.shape[:-1]))})
+    attrs = {"upper": r.flag(), "transpose": r.flag(), "unitriangular": r.flag()}
+    return Op(op, {"X": x, "Y": r.floats(matrices)}, attrs)
+
+
+@cases("cholesky")
+def cholesky(r, op):
+    x = well_conditioned(r, r.shape(0, 1, 2), r.integer(1, 4))
+    return Op(op, {"X": x + x.swapaxes(-1, -2)}, {"upper": r.flag()})
+
+
+@cases("cholesky")
+def indefinite(r, op):
+    return Op(op, {"X": np.float32([[1, 2], [2, 1]])}, error="not positive definite")
+
+
+@cases("matrix_power")
+def power(r, op):
+    x = well_conditioned(r, r.shape(0, 1, 2), r.integer(1, 3)) / 5
+    return Op(op, {"X": x}, {"n": r.choice(0, 1, 2, 5, -1, -3)})
+
+
+@cases("inverse", "determinant", "slogdeterminant")
 def square_matrices(r, op):
     n = r.integer(1, 4)
-    x = r.floats([*r.shape(0, 2, 2), n, n], -1, 1) + 5 * np.eye(n, dtype="float32")
-    function = paddle.inverse if op == "inverse" else paddle.linalg.det
+    x = well_conditioned(r, r.shape(0, 2, 2), n)
+    function = getattr(paddle.linalg, {"inverse": "inv", "determinant": "det"}.get(op, "slogdet"))
     return Fn(function, x[..., r.permutation(n), :].copy(), legacy=True)
 
 

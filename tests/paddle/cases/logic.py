@@ -28,7 +28,8 @@ def one_op(r, op):
 @cases(*COMPARISONS)
 def not_finite(r, op):
     values = np.array([np.nan, np.inf, -np.inf, 0, 1e-9, 1], "float32")
-    return Op(op, {"X": values[:, None], "Y": values})
+    # Paddle 3 says that an infinity differs from itself, unlike Paddle 2.6 and IEEE 754.
+    return Op(op, {"X": values[:, None], "Y": values}, pir=op not in ("equal", "not_equal"))
 
 
 @cases(*BITWISE)

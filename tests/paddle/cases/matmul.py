@@ -1,6 +1,7 @@
 import numpy as np
 import paddle
 import paddle.nn.functional as F
+from cases._unexported import unexported
 from oracle import Fn, Op, Weight, cases
 
 
@@ -58,13 +59,28 @@ def mul(r, op):
     return Op(op, {"X": r.floats(rows + depth), "Y": r.floats(y_depth + columns)}, attrs)
 
 
+@cases("matmul", "mul")
+def first_versions_exported(r, op):
+    x, y = r.floats([2, 2, 2]), r.floats([2, 2, 2])
+    if op == "matmul":
+        turn_x, turn_y, alpha = r.flag(), r.flag(), r.real(-2, 2)
+        out = alpha * (x.swapaxes(1, 2) if turn_x else x) @ (y.swapaxes(1, 2) if turn_y else y)
+        attrs = {"transpose_x": turn_x, "transpose_y": turn_y, "alpha": alpha}
+        return unexported("legacy_matmul", {"x": x, "y": y}, attrs, ["out"], out)
+    splits = r.choice((1, 2), (2, 1))
+    return Fn(lambda *args: paddle._C_ops.matmul_with_flatten(*args), x, y, *splits)
+
+
 @cases("fc")
 def fc(r, op):
     rows, depth, columns = r.shape(1, 2, 3), r.shape(1, 2, 3), r.integer(1, 4)
     w = r.floats([int(np.prod(depth)), columns])
     inputs = {"Input": r.floats(rows + depth), "W": w, "Bias": r.choice(r.floats([columns]), None)}
     activation = "" if inputs["Bias"] is None else r.choice("", "relu")
-    return Op(op, inputs, {"in_num_col_dims": len(rows), "activation_type": activation})
+    attrs = {"in_num_col_dims": len(rows), "activation_type": activation}
+    if r.flag():  # Paddle 3 would translate the op to one of oneDNN's
+        return Op(op, inputs, attrs, pir=False)
+    return Fn(lambda *args: paddle._C_ops.fc(*args), *inputs.values(), *attrs.values(), False)
 
 
 @cases("fc")
@@ -116,3 +132,11 @@ def linear_of_gpu_builds(r, op):
     )
     bias = r.floats([r.choice(columns, 1)])
     return Fn(lambda *args: paddle._C_ops.linear_v2(*args), x, Weight(w), Weight(bias), turned)
+
+
+@cases("multi_dot")
+def chain(r, op):
+    sizes = r.integers(r.choice(3, 4, 5), 1, 3)
+    shapes = [sizes[i : i + 2] for i in range(len(sizes) - 1)]
+    shapes[0], shapes[-1] = shapes[0][r.choice(0, 1) :], shapes[-1][: r.choice(2, 1)]
+    return Op(op, {"X": [r.floats(shape) for shape in shapes]})

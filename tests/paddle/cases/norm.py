@@ -1,6 +1,7 @@
 import numpy as np
 import paddle
 import paddle.nn.functional as F
+from cases._unexported import unexported
 from oracle import Fn, Op, Weight, cases
 
 
@@ -44,6 +45,12 @@ def batch_norm_exported(r, op):
 def sync_batch_norm(r, op):
     x, p = r.floats([2, 3]), stored(r, 3)
     y = (x - p["Mean"]) / np.sqrt(p["Variance"] + 1e-5) * p["Scale"] + p["Bias"]
+    if r.flag():
+        inputs = {name.lower(): array for name, array in {"X": x, **p}.items()}
+        attrs = {"epsilon": 1e-5, "momentum": 0.9, "data_format": "NCHW", "is_test": True}
+        attrs |= {"use_global_stats": False, "trainable_statistics": False}
+        outputs = ["out", "mean_out", "variance_out", "saved_mean", "saved_variance"]
+        return unexported("sync_batch_norm_", inputs, attrs, outputs, y)
     return Op(op, {"X": x, **p}, {"data_layout": "AnyLayout"}, expect={"Y": y})
 
 
@@ -103,7 +110,11 @@ def rms_norm(r, op):
     rank = r.choice(1, 2)
     scale = r.floats(x.shape[-rank:])
     y = x / np.sqrt((x * x).mean(tuple(range(-rank, 0)), keepdims=True) + 0.01) * scale
-    attrs = {"normalized_shape": scale.shape, "epsilon": 0.01}
+    attrs = {"normalized_shape": list(scale.shape), "epsilon": 0.01}
+    if r.flag():
+        return unexported(
+            op, {"x": x, "scale": scale}, attrs, ["y", "invvar"], y, doubles=["epsilon"]
+        )
     return Op(op, {"X": x, "Scale": scale}, attrs, expect={"Y": y})
 
 

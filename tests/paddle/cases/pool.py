@@ -1,3 +1,4 @@
+import numpy as np
 import paddle.nn.functional as F
 from oracle import Fn, Op, cases
 
@@ -86,11 +87,20 @@ def exported(r, op):
     return Fn(lambda x: function(x, *arguments, **settings), r.floats([1, 1, *sizes]))
 
 
+@cases("max_pool2d_with_index", "max_pool3d_with_index")
+def exported_with_index(r, op):
+    rank, padding, ceil = int(op[8]), r.choice(0, 1), r.flag()
+    pool = getattr(F, f"max_pool{rank}d")
+    x = r.distinct([1, 1, *r.integers(rank - 1, 3, 4), 4])
+    return Fn(lambda x: pool(x, 3, 2, padding, return_mask=True, ceil_mode=ceil), x)
+
+
 @cases("lp_pool2d")
 def exported_norm(r, op):
     sizes, attrs = draw(r, 2)
     settings = [r.choice(2.0, 1.5, float("inf")), *attrs.values(), r.flag()]
-    return Fn(lambda x: F.lp_pool2d(x, *settings), r.floats([1, 1, *sizes], 0, 2))
+    layout, shape = r.choice(("NCHW", [1, 2, *sizes]), ("NHWC", [1, *sizes, 2]))
+    return Fn(lambda x: F.lp_pool2d(x, *settings, layout), r.floats(shape, 0, 2))
 
 
 @cases("unpool", "unpool3d")
@@ -106,6 +116,23 @@ def exported_unpool(r, op):
     if output_size is None:
         sizes = [size // 2 * 2 for size in sizes]
     return Fn(there_and_back, r.distinct([1, 2, *sizes]), legacy=True)
+
+
+@cases("unpool", "unpool3d")
+def unpool(r, op):
+    rank = 3 if op == "unpool3d" else 2
+    sizes, attrs = r.integers(rank, 1, 2), draw(r, rank)[1]
+    axes = zip(sizes, *attrs.values(), strict=True)
+    out = [(n - 1) * stride + window - 2 * padding for n, window, stride, padding in axes]
+    indices = r.ints([1, 1, *sizes], 0, int(np.prod(out)) - 1, "int32")
+    inputs = {"X": r.floats(indices.shape), "Indices": indices}
+    attrs["unpooling_type"] = "max"
+    if r.flag():
+        return Op(op, inputs, attrs | {"output_size": [size + 1 for size in out]})
+    # Only older versions leave the size to the window.
+    spread = np.zeros([1, 1, *out], "float32")
+    spread.put(indices, inputs["X"])
+    return Op(op, inputs, attrs, expect={"Out": spread})
 
 
 @cases("unpool")

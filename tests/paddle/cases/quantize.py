@@ -77,20 +77,25 @@ def linear(r, op):
     x, scale, zero, axis = draw_linear(r, op)
     attrs = rounding(r) | {"quant_axis": axis, "is_test": True}
     attrs["only_observer"] = x.dtype == "float32" and r.choice(False, False, True)
-    return Op(op, {"X": x, "Scale": scale, "ZeroPoint": zero}, attrs, ["Y"])
+    inputs = {"X": x, "Scale": scale, "ZeroPoint": zero}
+    # Paddle 3.3 runs PIR's dequantize_linear on quantize_linear's kernel, so it is no reference.
+    return Op(op, inputs, attrs, ["Y"], pir=op == "quantize_linear")
 
 
-@cases("quantize_linear")
+@cases("quantize_linear", "dequantize_linear")
 def exported_linear(r, op):
-    """Paddle 3.3 runs PIR's dequantize_linear on this op's kernel, so it is no reference there."""
     x, scale, zero, axis = draw_linear(r, op)
     bits, round_type = rounding(r).values()
     settings = [axis, bits, -(2 ** (bits - 1)), 2 ** (bits - 1) - 1, round_type, True, False]
 
     def convert(x, scale, zero):
-        return paddle._C_ops.quantize_linear(x, scale, zero, scale + 0, scale + 0, *settings)[0]
+        return getattr(paddle._C_ops, op)(x, scale, zero, scale + 0, scale + 0, *settings)[0]
 
-    return Fn(convert, x, Weight(scale), Weight(zero))
+    if op == "quantize_linear":
+        return Fn(convert, x, Weight(scale), Weight(zero))
+    scales = scale.reshape([-1 if i == axis else 1 for i in range(x.ndim)])
+    real = (x * scales / (2 ** (bits - 1) - 1)).astype("float32")
+    return Fn(convert, x.astype("float32"), Weight(scale), Weight(zero), expect=[real])
 
 
 @cases("quantize_linear")

@@ -127,24 +127,23 @@ def scan_exported(r, op):
     return Fn(getattr(paddle, op), x, r.choice(None, r.axis(x.ndim)), legacy=True)
 
 
+@cases("cummax", "cummin")
+def narrow_indices(r, op):
+    return Fn(getattr(paddle, op), r.floats([2, 3]), r.axis(2), "int32", legacy=True)
+
+
+@cases("cumsum", "cumprod", "logcumsumexp")
+def scan_directions(r, op):
+    x = r.floats([size + 1 for size in r.shape(1, 2, 3)])
+    # cumprod has no `flatten`.
+    settings = [r.axis(x.ndim), *[False] * (op != "cumprod"), r.flag(), r.flag()]
+    return Fn(lambda x: getattr(paddle._C_ops, op)(x, *settings), x)
+
+
 @cases("cumprod")
 def cumprod(r, op):
     x = r.tensor(r.shape(1), r.choice("float32", "int64"))
     return Fn(paddle.cumprod, x, r.axis(x.ndim), legacy=True)
-
-
-@cases("softmax", "log_softmax")
-def softmax(r, op):
-    x = r.floats(r.shape(empty=True), -20, 20, r.choice("float32", "float64"))
-    axis = r.axis(x.ndim)
-    return r.choice(Op(op, {"X": x}, {"axis": axis}), Fn(getattr(F, op), x, axis))
-
-
-@cases("softmax")
-def masked_softmax(r, op):
-    x = r.floats([2, 3], 100, 200)
-    x[:, r.integer(0, 2)] = -np.inf
-    return Op(op, {"X": x})
 
 
 @cases("dist")
@@ -152,18 +151,6 @@ def dist(r, op):
     shape = r.shape(1)
     x, y = r.floats(shape), r.floats(r.broadcast_from(shape))
     return Fn(paddle.dist, x, y, r.choice(0.0, 1.0, 2.0, np.inf), legacy=True)
-
-
-@cases("fused_softmax_mask", "fused_softmax_mask_upper_triangle")
-def attention_weights(r, op):
-    # Paddle has these for GPUs only.
-    x = r.floats([r.integer(1, 2), 2, *[r.integer(1, 3)] * 2])
-    if op == "fused_softmax_mask":
-        inputs = {"X": x, "Mask": (mask := r.floats([len(x), 1, *x.shape[2:]]))}
-    else:
-        inputs, mask = {"X": x}, np.triu(np.full(x.shape[2:], -np.inf, "float32"), 1)
-    weights = np.exp(x + mask)
-    return Op(op, inputs, expect={"Out": weights / weights.sum(-1, keepdims=True)})
 
 
 # Only Paddle's GPU builds export these three from Python, so they are called by their inner names.

@@ -44,6 +44,12 @@ def halves(r, op):
     return r.choice(Op(op, {"X": x}), Fn(paddle.round, x))
 
 
+@cases("round", "lgamma")
+def other_names(r, op):
+    x = r.ints(r.shape(1), 1, 20, "float32") / 4
+    return Fn(lambda x: paddle._C_ops.rint(x) if op == "round" else paddle.gammaln(x), x)
+
+
 @cases("round")
 def decimals(r, op):
     return Fn(paddle.round, r.floats(r.shape(), -99, 99), r.choice(-1, 1, 2))
