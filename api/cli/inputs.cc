@@ -29,6 +29,13 @@ struct Assignment {
 constexpr const char* kShapeInput = "im_shape";
 constexpr const char* kScaleInput = "scale_factor";
 
+// Leaves those two out, unless nothing else is there.
+std::vector<std::string> WithoutImplied(const std::vector<std::string>& names) {
+  std::vector<std::string> rest = names;
+  std::erase_if(rest, [](const auto& name) { return name == kShapeInput || name == kScaleInput; });
+  return rest.empty() ? names : rest;
+}
+
 // Splits NAME=VALUE. Both a name and a path may hold '=', so the model's own names are tried first.
 Assignment Split(const Predictor& predictor, const std::string& argument) {
   const std::vector<std::string> names = NamesOf(predictor.inputs());
@@ -42,11 +49,7 @@ Assignment Split(const Predictor& predictor, const std::string& argument) {
     Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", QuotedList(names),
          DidYouMean(name, names));
   }
-  std::vector<std::string> meant = names;
-  if (names.size() > 1) {
-    std::erase_if(meant,
-                  [](const auto& name) { return name == kShapeInput || name == kScaleInput; });
-  }
+  const std::vector<std::string> meant = WithoutImplied(names);
   SCULL_ENFORCE(meant.size() == 1, "write NAME=", argument,
                 " to say which input is meant; the model has ", QuotedList(names));
   return {meant[0], argument};
@@ -166,6 +169,14 @@ NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& argument
     if (implied.contains(input.name)) inputs.try_emplace(input.name, implied[input.name]);
   }
   return inputs;
+}
+
+void RequireAllInputs(const Predictor& predictor, const NamedTensors& given) {
+  std::vector<std::string> missing = NamesOf(predictor.inputs());
+  std::erase_if(missing, [&](const std::string& name) { return given.contains(name); });
+  std::string flags;
+  for (const std::string& name : WithoutImplied(missing)) flags += StrCat(" -i ", name, "=FILE");
+  SCULL_ENFORCE(flags.empty(), "not every input has been set; add", flags);
 }
 
 void SetLoDs(const Predictor& predictor, const RunArguments& arguments, NamedTensors& inputs) {

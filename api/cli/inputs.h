@@ -14,6 +14,9 @@ Predictor OpenPredictor(const RunArguments& arguments);
 // The tensors that -i names.
 NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& arguments);
 
+// Throws what to add to the command line if an input is missing.
+void RequireAllInputs(const Predictor& predictor, const NamedTensors& given);
+
 // Adds the offsets that --lod gives.
 void SetLoDs(const Predictor& predictor, const RunArguments& arguments, NamedTensors& inputs);
 

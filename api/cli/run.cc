@@ -83,14 +83,6 @@ std::vector<std::vector<std::string>> TopClasses(const DenseTensor& output,
   return rows;
 }
 
-void RequireAllInputs(const Predictor& predictor, const NamedTensors& given) {
-  std::string flags;
-  for (const TensorInfo& input : predictor.inputs()) {
-    if (!given.contains(input.name)) flags += StrCat(" -i ", input.name, "=FILE");
-  }
-  SCULL_ENFORCE(flags.empty(), "not every input has been set; add", flags);
-}
-
 }  // namespace
 
 void MakeFolder(const std::string& folder) {

@@ -133,7 +133,7 @@ class CommandLine(CommandTest):
         run = ["run", DIGITS / "model", "-i", DIGITS / "images.npy", "--labels", labels]
         rows = self.succeeds(*run, "--top", 1).splitlines()[1:]
         self.assertEqual([row[-7:] for row in rows], [f"digit {i}" for i in range(10)])
-        labels.write_text("猫\n" * 10, "gbk")
+        labels.write_text("狗\n" * 10, "gbk")
         self.refuses("save it as UTF-8", *run)
         labels.write_text("just one")
         self.refuses("has 1 labels", *run)

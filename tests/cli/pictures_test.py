@@ -47,16 +47,20 @@ class Pictures(CommandTest):
     def test_a_detector_needs_only_the_picture(self):
         ends = "".join(
             f"""ops {{ type: "{op}" inputs {{ parameter: "X" arguments: "{source}" }}
-                outputs {{ parameter: "Out" arguments: "{target}" }} attrs {{ name: "col" i: {i} }} }}
+                outputs {{ parameter: "Out" arguments: "{target}" }}
+                attrs {{ name: "col" i: {i} }} }}
             """
             for i, name in enumerate(["im_shape", "image", "scale_factor"])
             for op, source, target in [("feed", "feed", name), ("fetch", name, "fetch")]
         )
         model, picture = self.folder / "model.pbtxt", self.folder / "picture.png"
-        model.write_text(f"blocks {{ {ends} }}")
+        feed = 'vars { name: "feed" type { type: FEED_MINIBATCH } persistable: true }'
+        model.write_text(f"blocks {{ {feed} {ends} }}")
         Image.fromarray(PIXELS).save(picture)
+        self.refuses("add -i image=FILE\n", "run", model)
         done = scull("run", model, "-i", picture, "--size", "20,120")
-        self.assertRegex(done.stdout, r"(?s)im_shape.*\[20, 120\].*scale_factor.*\[0.5, 2\]", done)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stdout, r"(?s)im_shape.*\[20, 120\].*scale_factor.*\[0.5, 2\]")
 
     def test_a_fixed_input_sets_size_and_channels(self):
         gray = PIXELS @ [0.299, 0.587, 0.114] / 255
