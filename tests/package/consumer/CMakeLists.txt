@@ -25,7 +25,10 @@ add_executable(same_values same_values.cc)
 add_executable(plugin_host plugin_host.cc)
 target_link_libraries(plugin_host PRIVATE scull::scull)
 
-foreach(plugin kron clash dead_relu other_abi)
+add_library(kron MODULE kron.cc)
+target_link_libraries(kron PRIVATE scull::scull)
+
+foreach(plugin clash dead_relu other_abi)
   add_library(${plugin} MODULE ${plugin}.cc)
   target_link_libraries(${plugin} PRIVATE scull::scull)
 endforeach()
