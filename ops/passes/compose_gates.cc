@@ -18,6 +18,8 @@ class Composer {
     for (const char* slot : {"X", "Y"}) {
       const std::string x = node->Input(slot), other = OtherOperand(*node, x);
       if (!types_[x].is_float32) return;
+      // Otherwise each step in a chain of scalar products would trace all those before it.
+      if (graph_.Constant(x)) continue;
       if (node->type == "elementwise_mul" && ComposeActivation(node, x, other)) return;
       if (node->type == "elementwise_add" && ComposeResidualGate(node, x, other)) return;
     }

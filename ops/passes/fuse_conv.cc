@@ -32,9 +32,9 @@ std::optional<AttributeMap> FusedAttrs(const Graph& graph, const OpDesc& conv, b
 }
 
 void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* conv) {
-  const auto format = conv->Attr<std::string_view>("data_format");
-  const bool is_nchw = format == "NCHW" || format == "AnyLayout";
-  const auto attrs = is_nchw || format == "NHWC" ? FusedAttrs(graph, *conv, is_nchw) : std::nullopt;
+  const bool is_nchw = SaysNchw(*conv, "data_format");
+  if (!is_nchw && conv->Attr<std::string_view>("data_format") != "NHWC") return;
+  const auto attrs = FusedAttrs(graph, *conv, is_nchw);
   if (!attrs) return;
   const std::string filter = conv->Input("Filter");
   const int64_t filters =

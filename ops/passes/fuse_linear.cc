@@ -14,8 +14,9 @@ struct Product {
 
 std::optional<Product> MatchProduct(const OpDesc& op, const DenseTensor& matrix) {
   if (op.type == "mul") {
-    if (matrix.rank() != 2 || op.Attr<int>("y_num_col_dims") != 1 || ResultRankOfMul(op) < 0)
+    if (matrix.rank() != 2 || op.Attr<int>("y_num_col_dims") != 1 || ResultRankOfMul(op) < 0) {
       return {};
+    }
     return Product{.first_inner_axis = op.Attr<int>("x_num_col_dims")};
   }
   if (op.type == "matmul") {
@@ -49,7 +50,6 @@ void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* no
   }
 
   const AttributeMap sizes = {{"depth", depth}, {"columns", columns}};
-
   OpDesc pack{"_pack_matrix", {{"Matrix", {weight}}}, {}, sizes};
   pack.attrs["transposed"] = product->transposed;
   tail.AddScaleTo(pack);
@@ -112,8 +112,9 @@ void FuseLinearLayers(Graph& graph) {
   const ValueTypes types(graph);
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) && Rewritable(node))
+    if (IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) && Rewritable(node)) {
       Fuse(graph, types, packer, node);
+    }
   }
 }
 

@@ -42,9 +42,7 @@ AttributeMap SizesOf(const Graph& graph, const std::string& weight) {
 }
 
 void Fuse(Graph& graph, Packer& packer, Graph::Node* rnn) {
-  const auto is_needed = [&](const std::string& name) {
-    return graph.IsObserved(name) || !graph.Readers(name).empty();
-  };
+  const auto is_needed = [&](const std::string& name) { return graph.IsNeeded(name); };
   const std::vector<std::string>& states = rnn->Inputs("PreState");
   if (rnn->Attr<std::string_view>("mode") != "LSTM" || !rnn->Inputs("SequenceLength").empty() ||
       states.size() != 2 || std::ranges::count_if(rnn->OutputNames(), is_needed) != 1 ||

@@ -25,8 +25,9 @@ Upsampled TraceUpsampling(const Graph& graph, const std::string& name) {
   }
   const Reals scales = resize->Attr<Reals>("scale");
   for (int factor = 2; factor <= 64 && !scales.empty(); factor *= 2) {
-    if (std::ranges::count(scales, factor) == std::ssize(scales))
+    if (std::ranges::count(scales, factor) == std::ssize(scales)) {
       return {resize->Input("X"), factor};
+    }
   }
   return {name};
 }

@@ -10,7 +10,7 @@ namespace scull {
 
 struct Graph::Value {
   Node* producer = nullptr;
-  std::vector<Node*> readers;
+  std::list<Read> reads;
   bool observed = false;
   bool updated_in_place = false;
 };
@@ -40,9 +40,10 @@ int64_t BytesOf(const std::vector<std::string>& names, const Scope& scope) {
 Graph::Graph(Model model, const Place& place, const std::vector<std::string>& kept)
     : model_(std::move(model)), place_(place), values_(std::make_unique<Values>()) {
   std::vector<Block>& blocks = model_.program.blocks;
-  fold_allowance_ = kFreeBytesOfAllFolds;
+  names_made_ = std::ssize(blocks[0].vars);  // past those that earlier graphs have declared there
+  spare_bytes_ = kFreeBytesOfAllFolds;
   for (const auto& [name, weight] : model_.weights) {
-    fold_allowance_ += kMostGrowth * static_cast<int64_t>(weight.bytes());
+    spare_bytes_ += kMostGrowth * static_cast<int64_t>(weight.bytes());
   }
   for (const std::string& name : kept) ValueOf(name).observed = true;
   for (size_t index = 1; index < blocks.size(); ++index) {
@@ -58,7 +59,7 @@ Graph::Graph(Model model, const Place& place, const std::vector<std::string>& ke
       Value& value = ValueOf(name);
       const VarDesc* var = Declaration(name);
       const bool is_state = var && (var->persistable || var->kind != VarKind::kDenseTensor);
-      value.updated_in_place |= is_state || value.producer || !value.readers.empty();
+      value.updated_in_place |= is_state || value.producer || !value.reads.empty();
       value.producer = &node;
     }
     Link(node);
@@ -73,9 +74,7 @@ Model Graph::Finish() && {
   for (Node& node : nodes_) {
     if (!node.removed) block.ops.push_back(std::move(static_cast<OpDesc&>(node)));
   }
-  std::erase_if(model_.weights, [&](const auto& weight) {
-    return Readers(weight.first).empty() && !IsObserved(weight.first);
-  });
+  std::erase_if(model_.weights, [&](const auto& weight) { return !IsNeeded(weight.first); });
   for (const auto& [name, weight] : model_.weights) block.vars[name].persistable = true;
   return std::move(model_);
 }
@@ -99,12 +98,19 @@ Graph::Node* Graph::Producer(const std::string& name) const {
   return producer && !producer->opaque ? producer : nullptr;
 }
 
-std::span<Graph::Node* const> Graph::Readers(const std::string& name) const {
-  return ValueOf(name).readers;
-}
+size_t Graph::CountReads(const std::string& name) const { return ValueOf(name).reads.size(); }
 
 bool Graph::IsObserved(const std::string& name) const {
   return ValueOf(name).observed || IsUpdatedInPlace(name);
+}
+
+bool Graph::IsNamedOutside(const std::string& name) const {
+  const auto is_opaque = [](const Read& read) { return read.reader->opaque; };
+  return IsObserved(name) || std::ranges::any_of(ValueOf(name).reads, is_opaque);
+}
+
+bool Graph::IsNeeded(const std::string& name) const {
+  return CountReads(name) > 0 || IsObserved(name);
 }
 
 bool Graph::IsUpdatedInPlace(const std::string& name) const {
@@ -112,8 +118,8 @@ bool Graph::IsUpdatedInPlace(const std::string& name) const {
 }
 
 Graph::Node* Graph::OnlyReader(const std::string& name) const {
-  const auto readers = Readers(name);
-  return readers.size() == 1 && !readers[0]->opaque && !IsObserved(name) ? readers[0] : nullptr;
+  const bool is_private = CountReads(name) == 1 && !IsNamedOutside(name);
+  return is_private ? ValueOf(name).reads.front().reader : nullptr;
 }
 
 const DenseTensor* Graph::Constant(const std::string& name) const {
@@ -133,7 +139,9 @@ std::string Graph::NewName(const std::string& hint) {
 }
 
 std::string Graph::AddConstant(const std::string& hint, DenseTensor value) {
-  return model_.weights.emplace(NewName(hint), std::move(value)).first->first;
+  std::string name = NewName(hint);
+  SetConstant(name, std::move(value));
+  return name;
 }
 
 void Graph::Classify(Node& node) const {
@@ -144,20 +152,33 @@ void Graph::Classify(Node& node) const {
 }
 
 void Graph::Link(Node& node) {
-  for (const std::string& name : node.InputNames()) ValueOf(name).readers.push_back(&node);
+  for (auto& [slot, names] : node.inputs) {
+    for (std::string& name : names) {
+      std::list<Read>& reads = ValueOf(name).reads;
+      node.reads.push_back(reads.insert(reads.end(), {&node, &name}));
+    }
+  }
   for (const std::string& name : node.OutputNames()) ValueOf(name).producer = &node;
 }
 
 void Graph::Unlink(Node& node) {
-  for (const std::string& name : node.InputNames()) std::erase(ValueOf(name).readers, &node);
+  for (const auto read : std::exchange(node.reads, {})) ValueOf(*read->name).reads.erase(read);
   for (const std::string& name : node.OutputNames()) {
     if (Value& value = ValueOf(name); value.producer == &node) value.producer = nullptr;
   }
 }
 
+void Graph::SetConstant(const std::string& name, DenseTensor value) {
+  spare_bytes_ -= static_cast<int64_t>(value.bytes());
+  model_.weights[name] = std::move(value);
+}
+
 void Graph::FreeUnreadConstants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    if (Readers(name).empty() && !IsObserved(name)) model_.weights.erase(name);
+    if (IsNeeded(name)) continue;
+    if (const auto freed = model_.weights.extract(name)) {
+      spare_bytes_ += static_cast<int64_t>(freed.mapped().bytes());
+    }
   }
 }
 
@@ -196,10 +217,10 @@ void Graph::Remove(Node* node) {
 
 void Graph::Redirect(const std::string& from, const std::string& to) {
   const auto [old_name, new_name] = std::pair(from, to);  // the arguments may point into a reader
-  for (Node* reader : std::exchange(ValueOf(old_name).readers, {})) {
-    for (auto& [slot, names] : reader->inputs) std::ranges::replace(names, old_name, new_name);
-    ValueOf(new_name).readers.push_back(reader);
-  }
+  std::list<Read>& moved = ValueOf(old_name).reads;
+  std::list<Read>& reads = ValueOf(new_name).reads;
+  for (const Read& read : moved) *read.name = new_name;
+  reads.splice(reads.end(), moved);
   FreeUnreadConstants({old_name});
 }
 
@@ -209,21 +230,20 @@ bool Graph::Fold(Node* node, const Place& where) {
   if (node->opaque || !std::ranges::all_of(inputs, is_constant)) return false;
 
   Scope scope;
-  for (const std::string& name : inputs)
+  for (const std::string& name : inputs) {
     *scope.Var(name)->GetMutable<DenseTensor>() = *Constant(name);
+  }
   for (const std::string& name : node->OutputNames()) scope.Var(name);
   try {
     const auto op = OpRegistry::CreateOp(*node, Origin::kFile);
     OpHost host(where, FilePermissions::None());
     BoundOp bound(*op, scope, host);
     bound.Refresh();
-    const int64_t read = BytesOf(inputs, scope);
     // Only the kernel knows the size of a packed weight, which is of the order of the original's.
     const bool packs = node->type.starts_with("_pack_");
-    const int64_t written = packs ? 2 * read : BytesOf(node->OutputNames(), scope);
-    if (written < 0 || written > kFreeBytesOfOneFold + kMostGrowth * read) return false;
-    if (written - read > fold_allowance_) return false;
-    fold_allowance_ -= std::max<int64_t>(written - read, 0);
+    const int64_t written = packs ? 0 : BytesOf(node->OutputNames(), scope);
+    const int64_t most = kFreeBytesOfOneFold + kMostGrowth * BytesOf(inputs, scope);
+    if (written < 0 || written > std::min(most, spare_bytes_)) return false;
     bound.Compute();
     bound.context().device_context().Wait();
     bound.context().device_context().CheckIndexFault();
@@ -231,7 +251,7 @@ bool Graph::Fold(Node* node, const Place& where) {
     return false;
   }
   for (const std::string& name : node->OutputNames()) {
-    model_.weights[name] = scope.FindVar(name)->Get<DenseTensor>();
+    SetConstant(name, scope.FindVar(name)->Get<DenseTensor>());
   }
   Remove(node);
   return true;

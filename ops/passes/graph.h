@@ -2,8 +2,6 @@
 
 #include <list>
 #include <memory>
-#include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +12,8 @@ namespace scull {
 // Block 0 of a lowered program as passes see it: who writes and who reads each value, and which
 // values are constants. Edits keep that up to date.
 class Graph {
+  struct Read;
+
  public:
   // Change a node only through the graph.
   struct Node : OpDesc {
@@ -21,7 +21,9 @@ class Graph {
     // A pass may read it, and feed it the same values as before, but not fuse, move or drop it.
     bool opaque = false;
     bool removed = false;
+    // Its entries in the graph's lists, so that an edit searches none of them.
     std::list<Node>::iterator position = {};
+    std::vector<std::list<Read>::iterator> reads = {};
   };
 
   // Every weight is a constant unless an op writes it. The host may read `kept` variables, and may
@@ -38,10 +40,15 @@ class Graph {
 
   // Null for a constant, and unless exactly one op that is not opaque writes the value.
   Node* Producer(const std::string& name) const;
-  // Once for each time that they read it. Opaque ops, such as `fetch`, count.
-  std::span<Node* const> Readers(const std::string& name) const;
+  // An op counts once for each time that it reads the value. So do opaque ones, such as `fetch`.
+  size_t CountReads(const std::string& name) const;
   // Whether the host or a body looks at the value under this name.
   bool IsObserved(const std::string& name) const;
+  // Whether it is observed, or an opaque op reads it: the name has to stay.
+  bool IsNamedOutside(const std::string& name) const;
+  // Whether it is observed, or any op reads it.
+  bool IsNeeded(const std::string& name) const;
+  bool IsUpdatedInPlace(const std::string& name) const;
   // The reader, if it is not opaque and nothing else needs the value: it may be fused away.
   Node* OnlyReader(const std::string& name) const;
   const DenseTensor* Constant(const std::string& name) const;  // or null
@@ -59,14 +66,17 @@ class Graph {
   void Remove(Node* node);
   // Makes every reader of `from` read `to`. Neither may be updated in place, nor `from` observed.
   void Redirect(const std::string& from, const std::string& to);
-  bool IsUpdatedInPlace(const std::string& name) const;
 
   // If the node is not opaque and reads only constants, runs it now on `where`, makes constants of
-  // its outputs, and removes it. Declines if the op fails, which the run will report, or if its
-  // outputs would be much larger than its inputs.
+  // its outputs, and removes it. Declines if the op fails, which the run will report, or if the
+  // constants would grow too much.
   bool Fold(Node* node, const Place& where = CPUPlace());
 
  private:
+  struct Read {
+    Node* reader;
+    std::string* name;  // in one of its input slots
+  };
   struct Value;
   struct Values;
 
@@ -74,6 +84,7 @@ class Graph {
   Node* Insert(std::list<Node>::iterator next, OpDesc op);
   void Link(Node& node);
   void Unlink(Node& node);
+  void SetConstant(const std::string& name, DenseTensor value);
   void FreeUnreadConstants(const std::vector<std::string>& names);
   void Classify(Node& node) const;
 
@@ -82,7 +93,7 @@ class Graph {
   std::list<Node> nodes_;
   std::unique_ptr<Values> values_;
   int64_t names_made_ = 0;
-  int64_t fold_allowance_ = 0;  // bytes by which folding may still enlarge the constants
+  int64_t spare_bytes_ = 0;  // by which the constants may still grow
 };
 
 }  // namespace scull

@@ -23,9 +23,11 @@ std::optional<IntList> OrderOf(const Graph::Node* node) {
   return std::ranges::all_of(order, in_range) ? std::optional(order) : std::nullopt;
 }
 
-bool SaysNchw(const OpDesc& op, const char* attr) {
-  const auto format = op.Attr<std::string_view>(attr);
-  return format == "NCHW" || format == "AnyLayout";
+bool ReducesPixels(const OpDesc& op) {
+  if (!HasFixedAttrs(op) || op.Attr<bool>("reduce_all")) return false;
+  IntList axes = op.Attr<IntList>("dim");
+  for (int& axis : axes) axis += axis < 0 ? 4 : 0;
+  return axes == IntList{2, 3} || axes == IntList{3, 2};
 }
 
 class Mover {
@@ -58,6 +60,8 @@ class Mover {
     return std::ranges::equal(producer->Attr<Ints>("order"), kToNchw) ? &producer->Input("X")
                                                                       : nullptr;
   }
+
+  bool IsImage(const std::string& name) const { return Twin(name) || types_[name].is_image(); }
 
   std::string AsNhwc(Graph::Node* reader, const std::string& name) {
     const std::string* twin = Twin(name);
@@ -93,7 +97,7 @@ class Mover {
   }
 
   void Bypass(Graph::Node* node, const std::string& same_value) {
-    if (IsNamedOutside(graph_, ResultOf(*node))) return;
+    if (graph_.IsNamedOutside(ResultOf(*node))) return;
     graph_.Redirect(ResultOf(*node), same_value);
     graph_.Remove(node);
   }
@@ -112,8 +116,7 @@ class Mover {
     for (const char* slot : {"X", "Y"}) {
       const std::string& name = node->Input(slot);
       const DenseTensor* constant = FloatConstant(graph_, name);
-      if (constant ? !AlignedDims(constant->dims(), axis) : !Twin(name) && !types_[name].is_image())
-        return;
+      if (constant ? !AlignedDims(constant->dims(), axis) : !IsImage(name)) return;
     }
     OpDesc op = *node;
     op.attrs["axis"] = -1;
@@ -130,9 +133,7 @@ class Mover {
 
   void MoveAlongAxis(Graph::Node* node) {
     const int axis = node->Attr<int>("axis");
-    const auto is_image = [&](const std::string& name) {
-      return Twin(name) || types_[name].is_image();
-    };
+    const auto is_image = [&](const std::string& name) { return IsImage(name); };
     if (!HasFixedAttrs(*node) || axis < -4 || axis >= 4 ||
         !std::ranges::all_of(node->Inputs("X"), is_image)) {
       return;
@@ -178,19 +179,12 @@ class Mover {
     graph_.Replace(node, {"gather", {{"X", {sizes}}, {"Index", {order}}}, node->outputs});
   }
 
-  // Over the pixels, it is a global pool.
-  void MoveReduction(Graph::Node* node, const std::string& twin) {
-    IntList axes = node->Attr<IntList>("dim");
-    for (int& axis : axes) axis += axis < 0 ? 4 : 0;
-    if (!CanPool(*node) || node->Attr<bool>("reduce_all") ||
-        (axes != IntList{2, 3} && axes != IntList{3, 2}))
-      return;
+  // A mean over the pixels is a global pool.
+  void MoveMean(Graph::Node* node, const std::string& twin) {
     OpDesc pool{"pool2d",
                 {{"X", {twin}}},
                 node->outputs,
-                {{"pooling_type", node->type == "reduce_max" ? "max" : "avg"},
-                 {"global_pooling", true},
-                 {"ksize", {1, 1}}}};
+                {{"pooling_type", "avg"}, {"global_pooling", true}, {"ksize", {1, 1}}}};
     OpRegistry::Schema(pool.type).Check(pool, Origin::kCode);  // fills in the other attributes
     if (node->Attr<bool>("keep_dim")) return Move(node, FusedPool(std::move(pool)));
     const std::vector<std::string> pooled = pool.outputs["Out"] = {graph_.NewName(twin)};
@@ -211,7 +205,12 @@ class Mover {
     if (op.type == "pool2d" && SaysNchw(op, "data_format") && CanPool(op)) {
       return Move(node, FusedPool(std::move(op)));
     }
-    if (IsOneOf(op, {"reduce_mean", "reduce_max"})) return MoveReduction(node, twin);
+    if (op.type == "reduce_mean" && ReducesPixels(op) && CanPool(op)) return MoveMean(node, twin);
+    if (op.type == "reduce_max" && ReducesPixels(op)) {  // no pool, which skips NaN and -inf
+      op.attrs["dim"] = IntList{1, 2};
+      if (op.Attr<bool>("keep_dim")) return Move(node, std::move(op));
+      return graph_.Replace(node, std::move(op));
+    }
     if (IsResize(op) && SaysNchw(op, "data_layout")) {
       op.attrs["data_layout"] = "NHWC";
       return Move(node, std::move(op));

@@ -28,7 +28,7 @@ void OverwriteInputs(Graph& graph) {
     for (const char* slot : Candidates(*node)) {
       const std::string& name = node->Input(slot);
       if (OwnsResult(graph.Producer(name)) && !graph.IsObserved(name) &&
-          reads_done[name] + 1 == graph.Readers(name).size()) {
+          reads_done[name] + 1 == graph.CountReads(name)) {
         slots.push_back(slot);
       }
     }

@@ -13,12 +13,11 @@ class Packer {
 
   // `pack` reads only constants and has no output yet. Returns the name of its result.
   std::string Pack(Graph::Node* reader, OpDesc pack) {
-    auto& earlier = packed_[pack.InputNames()];
-    for (const auto& [attrs, name] : earlier) {
-      if (attrs == pack.attrs) return name;
-    }
-    const std::string name = graph_.NewName(pack.InputNames()[0]);
-    earlier.emplace_back(pack.attrs, name);
+    std::string attrs;
+    for (const auto& [attr, value] : pack.attrs) attrs += StrCat(attr, "=", value, " ");
+    std::string& name = packed_[{pack.InputNames(), attrs}];
+    if (!name.empty()) return name;
+    name = graph_.NewName(pack.InputNames()[0]);
     pack.outputs["Out"] = {name};
     graph_.Fold(graph_.InsertBefore(reader, std::move(pack)), graph_.place());
     return name;
@@ -26,7 +25,8 @@ class Packer {
 
  private:
   Graph& graph_;
-  std::map<std::vector<std::string>, std::vector<std::pair<AttributeMap, std::string>>> packed_;
+  // Results, by inputs and attributes.
+  std::map<std::pair<std::vector<std::string>, std::string>, std::string> packed_;
 };
 
 }  // namespace scull

@@ -53,10 +53,9 @@ std::optional<Affine> MatchArithmetic(const Graph& graph, const OpDesc& op, cons
 
 std::optional<Affine> MatchNormalization(const Graph& graph, const OpDesc& op,
                                          const Channels& channels) {
-  const auto layout = op.Attr<std::string_view>("data_layout");
-  if (channels.rank < 2 || (layout != "NCHW" && layout != "NHWC" && layout != "AnyLayout"))
-    return {};
-  const int axis = layout == "NHWC" ? channels.rank - 1 : 1;
+  const bool is_nhwc = op.Attr<std::string_view>("data_layout") == "NHWC";
+  if (channels.rank < 2 || !(is_nhwc || SaysNchw(op, "data_layout"))) return {};
+  const int axis = is_nhwc ? channels.rank - 1 : 1;
   if (axis != (channels.axis < 0 ? channels.rank - 1 : channels.axis)) return {};
   const auto weight = [&](const char* slot) {
     const DenseTensor* found =
@@ -115,6 +114,11 @@ bool QuantizesUniformly(const OpDesc& op) {
                       "fake_quantize_moving_average_abs_max", "fake_quantize_range_abs_max"});
 }
 
+bool SaysNchw(const OpDesc& op, const char* attr) {
+  const auto layout = op.Attr<std::string_view>(attr);
+  return layout == "NCHW" || layout == "AnyLayout";
+}
+
 bool HasFixedAttrs(const OpDesc& op) {
   return op.inputs.size() < 2 ||
          std::ranges::none_of(
@@ -141,10 +145,6 @@ Graph::Node* Rewritable(Graph::Node* node) {
 
 Graph::Node* PrivateProducer(const Graph& graph, const std::string& name) {
   return graph.OnlyReader(name) ? Rewritable(graph.Producer(name)) : nullptr;
-}
-
-bool IsNamedOutside(const Graph& graph, const std::string& name) {
-  return graph.IsObserved(name) || std::ranges::any_of(graph.Readers(name), &Graph::Node::opaque);
 }
 
 const DenseTensor* FloatConstant(const Graph& graph, const std::string& name) {
@@ -210,14 +210,11 @@ std::optional<Activation> MatchActivation(const Graph& graph, const OpDesc& op) 
   if (op.type == "silu" || (op.type == "swish" && attr("beta") == 1)) return Activation{kSwish};
   if (op.type == "gelu") return Activation{op.Attr<bool>("approximate") ? kGeluTanh : kGelu};
   if (op.type == "tanh") return Activation{kTanh};
-  if (const DenseTensor* slopes =
-          op.type == "prelu" ? FloatConstant(graph, op.Input("Alpha")) : nullptr) {
-    const auto mode = op.Attr<std::string_view>("mode");
-    if (mode == "all" && slopes->numel() == 1)
-      return Activation{kLeakyRelu, *slopes->data<float>()};
-    if (mode == "channel" && op.Attr<std::string_view>("data_format") == "NCHW")
-      return Activation{kPRelu};
-  }
+  const auto* slopes = op.type == "prelu" ? FloatConstant(graph, op.Input("Alpha")) : nullptr;
+  if (!slopes) return {};
+  const auto mode = op.Attr<std::string_view>("mode");
+  if (mode == "all" && slopes->numel() == 1) return Activation{kLeakyRelu, *slopes->data<float>()};
+  if (mode == "channel" && SaysNchw(op, "data_format")) return Activation{kPRelu};
   return {};
 }
 

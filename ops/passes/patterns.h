@@ -17,6 +17,9 @@ bool IsUnary(const OpDesc& op);        // the same with X alone
 // Whether it is a step of quantisation with one scale for the whole of X.
 bool QuantizesUniformly(const OpDesc& op);
 
+// Whether a layout attribute says NCHW, for which old files have AnyLayout.
+bool SaysNchw(const OpDesc& op, const char* attr);
+
 // Whether no attribute comes from a tensor, so that the values in `op.attrs` are the real ones.
 bool HasFixedAttrs(const OpDesc& op);
 
@@ -32,18 +35,15 @@ Graph::Node* Rewritable(Graph::Node* node);
 // The producer, if it is rewritable and nothing but one reader needs its result.
 Graph::Node* PrivateProducer(const Graph& graph, const std::string& name);
 
-// Whether the host, a body or an opaque op such as `fetch` knows the value by this name.
-bool IsNamedOutside(const Graph& graph, const std::string& name);
-
-const DenseTensor* FloatConstant(const Graph& graph,
-                                 const std::string& name);  // not empty; or null
+// Null unless the value is a float32 constant on the host, and not empty.
+const DenseTensor* FloatConstant(const Graph& graph, const std::string& name);
 std::string AddVector(Graph& graph, const std::string& hint, const std::vector<float>& values);
 
 // Where a value keeps its channels.
 struct Channels {
   int64_t count;
   int axis;  // from the start; -1 is the last
-  int rank;  // of the value. If unknown, the value has at least `axis`
+  int rank;  // of the value; -1 if unknown
 };
 
 // y = scale * x + shift, with one value for each channel or one for all.

@@ -25,9 +25,9 @@ void RemoveCopies(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
     if (!Rewritable(node)) continue;
     if (node->type == "dropout") DropoutToScale(graph, node);
-    if (!IsCopy(*node) || node->Inputs("X").empty()) continue;
+    if (!IsCopy(*node)) continue;
     const std::string& copy = ResultOf(*node);
-    if (IsNamedOutside(graph, copy)) continue;
+    if (graph.IsNamedOutside(copy)) continue;
     graph.Redirect(copy, node->Input("X"));
     graph.Remove(node);
   }

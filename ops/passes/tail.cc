@@ -1,6 +1,7 @@
 #include "ops/passes/tail.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/fused/epilogue.h"
 
@@ -48,8 +49,11 @@ void Tail::TakeScalarSteps(int rank) {
   while (Graph::Node* next = Next()) {
     const auto step = MatchScalarAffine(graph_, *next, result(), rank);
     if (!step) return;
-    activation.scale *= step->scale;
-    activation.shift = activation.shift * step->scale + step->shift;
+    const float scale = activation.scale * step->scale;
+    const float shift = activation.shift * step->scale + step->shift;
+    if (!std::isfinite(scale) || !std::isfinite(shift)) return;  // they would turn a 0 into NaN
+    activation.scale = scale;
+    activation.shift = shift;
     nodes_.push_back(next);
   }
 }

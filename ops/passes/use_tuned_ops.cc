@@ -1,12 +1,49 @@
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
 #include "ops/passes/passes.h"
 #include "ops/passes/tail.h"
 
 namespace scull {
 namespace {
 
+using Names = absl::flat_hash_set<std::string>;
+
+// Whether the last bit of an input can change the result by a whole step.
+bool IsDiscontinuous(const OpDesc& op) {
+  if (op.type == "cast") {
+    return !HasFixedAttrs(op) || !IsFloatingPoint(op.Attr<DataType>("out_dtype"));
+  }
+  return IsOneOf(op, {"ceil", "elementwise_floordiv", "elementwise_mod", "equal", "floor",
+                      "greater_equal", "greater_than", "less_equal", "less_than", "not_equal",
+                      "round", "sign", "trunc", "trunc_divide"});
+}
+
+// Whether no program could count on exact inputs giving an exact result.
+bool HidesRounding(const OpDesc& op) {
+  return op.type.starts_with('_') || IsOneOf(op, {"gelu", "layer_norm", "matmul", "matmul_v2",
+                                                  "shape", "sigmoid", "silu", "softmax", "tanh"});
+}
+
+// The values whose arithmetic must be done as it is written. Models compute indices in float32, and
+// floor(41 / 41) is 1 where floor(41 * (1 / 41)) is 0.
+Names FindExactValues(Graph& graph) {
+  Names exact;
+  const auto is_exact = [&](const std::string& name) { return exact.contains(name); };
+  const std::vector<Graph::Node*> nodes = graph.Nodes();
+  std::for_each(nodes.rbegin(), nodes.rend(), [&](const Graph::Node* node) {
+    if (IsDiscontinuous(*node) ||
+        (!HidesRounding(*node) && std::ranges::any_of(node->OutputNames(), is_exact))) {
+      for (std::string& name : node->InputNames()) exact.insert(std::move(name));
+    }
+  });
+  return exact;
+}
+
 class Tuner {
  public:
-  explicit Tuner(Graph& graph) : graph_(graph), types_(graph) {}
+  explicit Tuner(Graph& graph) : graph_(graph), types_(graph), exact_(FindExactValues(graph)) {}
 
   void Visit(Graph::Node* node) {
     if (!node->removed && !node->opaque && IsResize(*node)) return TuneResize(node);
@@ -19,7 +56,7 @@ class Tuner {
 
  private:
   void Finish(Tail& tail, OpDesc op) {
-    tail.TakeScalarSteps(types_[tail.result()].rank);
+    if (!exact_.contains(tail.result())) tail.TakeScalarSteps(types_[tail.result()].rank);
     op.outputs = {{"Out", {tail.result()}}};
     tail.AddEpilogueTo(op);
     tail.ReplaceWith(std::move(op));
@@ -42,7 +79,10 @@ class Tuner {
   bool TuneActivation(Graph::Node* node) {
     const std::string& x = node->Input("X");
     auto activation = MatchActivation(graph_, *node);
-    if (!activation) activation = MatchScalarAffine(graph_, *node, x, types_[x].rank);
+    if (!activation) {
+      activation = MatchScalarAffine(graph_, *node, x, types_[x].rank);
+      if (activation && exact_.contains(ResultOf(*node))) return false;
+    }
     if (!activation || activation->kind == fused::ActivationKind::kPRelu ||
         !graph_.HasKernel("_activate")) {
       return false;
@@ -98,6 +138,7 @@ class Tuner {
 
   Graph& graph_;
   const ValueTypes types_;
+  const Names exact_;
 };
 
 }  // namespace

@@ -180,6 +180,14 @@ TEST_CASE("pooling") {
   }
 }
 
+TEST_CASE("a max pool skips NaN") {
+  const float in[] = {5, NAN, 1};
+  const simd::PoolSpan columns{0, 3, 3};
+  Check(
+      1, 0, [&](float* out) { simd::Pool({in, 3, 1, {0, 1, 1}, &columns, 1, true, out}); },
+      [](int64_t) { return 5; });
+}
+
 TEST_CASE("softmax, layer norm and an LSTM step") {
   Dice dice;
   for (const int64_t width : kWidths) {

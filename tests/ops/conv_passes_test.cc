@@ -162,7 +162,8 @@ TEST_CASE("resizing, shapes and means over the pixels need no transposition") {
   const Name mean = net.Unary("reduce_mean", x, {{"dim", {2, -1}}, {"keep_dim", true}});
   const Name spread = net.Op("bilinear_interp_v2", {{"X", {mean}}, {"OutSize", {sizes}}});
   CHECK(net.Optimized(spread) == "_conv2d shape gather slice _pool2d _resize _transpose");
-  CHECK(net.Optimized(net.Unary("reduce_max", x, {{"dim", {2, 3}}})) ==
+  CHECK(net.Optimized(net.Unary("reduce_max", x, {{"dim", {2, 3}}})) == "_conv2d reduce_max");
+  CHECK(net.Optimized(net.Unary("reduce_mean", x, {{"dim", {3, 2}}})) ==
         "_conv2d _pool2d flatten_contiguous_range");
   CHECK(net.Optimized(net.Unary("reduce_mean", x, {{"dim", {1, 2}}})) ==
         "_conv2d _transpose reduce_mean");
@@ -181,6 +182,17 @@ TEST_CASE("pools agree with the plain one") {
       CHECK(net.Optimized(Pool(net, x, type, window)) == "_conv2d _pool2d _transpose");
     }
   }
+}
+
+TEST_CASE("maxima treat NaN and infinity as the plain kernels do") {
+  Net net;
+  const Name image =
+      net.Feed(MakeTensor<float>({2, 1, 1, 3}, {5, NAN, 1, -INFINITY, -INFINITY, -INFINITY}));
+  const Name x =
+      net.Op("conv2d", {{"Input", {image}}, {"Filter", {net.Weight({2, 1, 1, 1}, 1, 2)}}});
+  CHECK(net.Optimized(Pool(net, x, "max", {{"ksize", {1, 3}}})) == InNhwc("_conv2d _pool2d"));
+  CHECK(net.Optimized(net.Unary("reduce_max", x, {{"dim", {2, 3}}, {"keep_dim", true}})) ==
+        InNhwc("_conv2d reduce_max"));
 }
 
 TEST_CASE("split, a lone batch norm and the program's own transposition need no others") {
@@ -219,6 +231,13 @@ TEST_CASE("an empty batch goes through") {
   const Name y =
       net.Conv(net.Conv(net.Input({0, 8, 4, 4}), {8, 1, 3, 3}, {{"groups", 8}}), {5, 8, 1, 1});
   CHECK(net.Optimized(y) == InNhwc("_separable_conv2d"));
+}
+
+// Its output would not be empty, so its kernel would be asked for a product with no rows.
+TEST_CASE("a transposed convolution of an image with no columns is refused") {
+  Net net;
+  net.CheckRefused(
+      net.Conv(net.Input({1, 5, 4, 0}), {5, 2, 3, 3}, {{"paddings", {0, 0}}}, "conv2d_transpose"));
 }
 
 TEST_CASE("other dtypes and filters that are inputs keep the plain kernel") {

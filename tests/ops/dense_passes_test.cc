@@ -1,7 +1,6 @@
 // The passes over matrix products and element-wise work, against the plain kernels.
 #include <algorithm>
 
-#include "ops/passes/passes.h"
 #include "tests/ops/pass_testing.h"
 
 namespace scull::testing {
@@ -130,10 +129,46 @@ TEST_CASE("a weight that is used twice is packed once") {
   const Name y =
       Product(net, "matmul_v2", Product(net, "matmul_v2", net.Input({2, 6}), weight), weight);
   CHECK(net.Optimized(y) == "_linear _linear");
-  Graph graph(net.Lowered(y), CPUPlace(), {});
-  Optimize(graph);
-  const Model optimized = std::move(graph).Finish();
-  CHECK(optimized.weights.size() == 1);
+  CHECK(net.Compiled(y).weights.size() == 1);
+}
+
+TEST_CASE("folding does not keep a copy of a shared weight for each of its readers") {
+  constexpr size_t kWeightBytes = 1 << 20, kReaders = 200;
+  Net net;
+  const Name weight = net.Weight({kWeightBytes / sizeof(float)});
+  Name y = net.Input({1});
+  for (size_t i = 0; i < kReaders; ++i) y = net.Binary("add", y, net.Unary("abs", weight));
+  size_t bytes = 0;
+  for (const auto& [name, constant] : net.Compiled(y).weights) bytes += constant.bytes();
+  CHECK(bytes < kReaders / 2 * kWeightBytes);
+}
+
+TEST_CASE("a long chain that reads one constant becomes one op") {
+  Net net;
+  const Name factor = net.Number(-1);
+  Name y = net.Input({3});
+  for (int i = 0; i < 20'000; ++i) y = net.Binary("mul", y, factor);
+  CHECK(net.Compiled(y).program.blocks[0].ops.size() == 3);  // with feed and fetch
+}
+
+TEST_CASE("arithmetic that is then rounded or compared is done as it is written") {
+  Net net;
+  const Name index = net.Feed(MakeTensor<float>({4}, {0, 41, 82, 164})), width = net.Number(41);
+  const Name row = net.Binary("div", index, width);
+  CHECK(net.Optimized(row) == "_activate");
+  CHECK(net.Optimized(net.Unary("floor", row)) == "_binary floor");
+  CHECK(net.Optimized(Product(net, "equal", row, net.Number(1))) == "_binary equal");
+  const Name twice = net.Binary("div", net.Binary("add", index, index), width);
+  const Name column = net.Unary("reshape2", twice, {{"shape", {4, 1}}});
+  CHECK(net.Optimized(net.Unary("cast", column, {{"out_dtype", DataType::kInt32}})) ==
+        "_binary _binary reshape2 cast");
+}
+
+TEST_CASE("scalar steps are not joined into an infinite one") {
+  Net net;
+  const Name hidden = net.Binary("sub", net.Number(1), net.Feed(MakeTensor<float>({2}, {0, 1})));
+  const Name mask = net.Unary("scale", hidden, {{"scale", -3e38f}});
+  CHECK(net.Optimized(net.Unary("scale", mask, {{"scale", 8.0f}})) == "_binary _activate");
 }
 
 TEST_CASE("copies go, unless the host knows them by name") {

@@ -12,6 +12,7 @@
 #include "framework/program/verifier.h"
 #include "framework/registry/op_registry.h"
 #include "ops/import/single_assignment.h"
+#include "ops/passes/passes.h"
 #include "tests/testing.h"
 
 namespace scull::testing {
@@ -19,6 +20,10 @@ namespace scull::testing {
 class Net {
  public:
   using Name = std::string;
+
+  // Outputs may differ by a small share of their largest value, or of `least_scale` if that is
+  // more.
+  explicit Net(float least_scale = 0) : least_scale_(least_scale) {}
 
   // Its rank is declared, unless `has_rank` is false, but not its sizes.
   Name Input(const DDim& dims, bool has_rank = true, DataType dtype = DataType::kFloat32) {
@@ -28,6 +33,12 @@ class Net {
     if (has_rank) var.dims = std::vector<int64_t>(dims.size(), -1);
     model_.program.AddFeed(name, inputs_.size());
     inputs_[name] = TransDataType(Random(dims, -2, 2), dtype);
+    return name;
+  }
+
+  Name Feed(const DenseTensor& value) {
+    const Name name = Input(value.dims(), true, value.dtype());
+    inputs_[name] = value;
     return name;
   }
 
@@ -61,9 +72,16 @@ class Net {
     Add({"assign", {{"X", {build()}}}, {{"Out", {state}}}});
     Add({"increment", {{"X", {count}}}, {{"Out", {count}}}});
     Add({"less_than", {{"X", {count}}, {"Y", {limit}}}, {{"Out", {go_on}}}});
+    std::set<Name> outer = {state, count}, written;
+    for (const OpDesc& op : blocks[0].ops) {
+      for (const Name& name : op.InputNames()) {
+        if (!written.contains(name)) outer.insert(name);
+      }
+      for (const Name& name : op.OutputNames()) written.insert(name);
+    }
     blocks.push_back({.parent = 0, .ops = std::exchange(blocks[0].ops, std::move(before))});
     Add({"while",
-         {{"Condition", {go_on}}, {"X", {state, count}}},
+         {{"Condition", {go_on}}, {"X", std::vector(outer.begin(), outer.end())}},
          {{"Out", {state, count, go_on}}},
          {{"sub_block", BlockIndex{static_cast<int>(blocks.size()) - 1}}}});
   }
@@ -94,10 +112,14 @@ class Net {
               attrs);
   }
 
+  std::vector<DenseTensor> Plain(const std::vector<Name>& outputs) const {
+    return Predictor(Fetching(outputs), {.threads = 1, .optimize = false}).Run(inputs_);
+  }
+
   // Checks that the passes leave these outputs as they were, and returns the types of the ops that
   // then run, with spaces between them.
   std::string Optimized(const std::vector<Name>& outputs) const {
-    const auto want = Predictor(Fetching(outputs), {.threads = 1, .optimize = false}).Run(inputs_);
+    const std::vector<DenseTensor> want = Plain(outputs);
     std::string types;
     for (const int threads : {3, 1}) {
       Predictor predictor(Fetching(outputs), {.threads = threads});
@@ -112,12 +134,14 @@ class Net {
   }
   std::string Optimized(const Name& output) const { return Optimized(std::vector{output}); }
 
-  // The model as the passes receive it.
-  Model Lowered(const Name& output) const {
+  // The model as the passes leave it.
+  Model Compiled(const Name& output) const {
     Model model = Fetching({output});
     Verify(model.program, {});
     LowerToSingleAssignment(model.program);
-    return model;
+    Graph graph(std::move(model), CPUPlace(), {});
+    Optimize(graph);
+    return std::move(graph).Finish();
   }
 
   void CheckRefused(const Name& output) const {
@@ -154,19 +178,25 @@ class Net {
     return model;
   }
 
-  static void CheckAlike(const DenseTensor& got, const DenseTensor& want) {
+  void CheckAlike(const DenseTensor& got, const DenseTensor& want) const {
     REQUIRE(got.dims() == want.dims());
     REQUIRE(got.dtype() == want.dtype());
     const DenseTensor ours = TransDataType(got, DataType::kFloat32);
     const DenseTensor plain = TransDataType(want, DataType::kFloat32);
     const float *a = ours.data<float>(), *b = plain.data<float>();
-    float largest = 0;
-    for (int64_t i = 0; i < plain.numel(); ++i) largest = std::max(largest, std::abs(b[i]));
+    float largest = least_scale_;
+    for (int64_t i = 0; i < plain.numel(); ++i) {
+      if (std::isfinite(b[i])) largest = std::max(largest, std::abs(b[i]));
+    }
     int64_t wrong = 0;
-    for (int64_t i = 0; i < plain.numel(); ++i) wrong += !(std::abs(a[i] - b[i]) <= 5e-5 * largest);
+    for (int64_t i = 0; i < plain.numel(); ++i) {
+      const bool is_same = a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i]));
+      wrong += !is_same && !(std::abs(a[i] - b[i]) <= 5e-5 * largest);
+    }
     CHECK(wrong == 0);
   }
 
+  float least_scale_;
   Model model_;
   NamedTensors inputs_;
   uint32_t state_ = 1;

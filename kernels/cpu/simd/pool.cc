@@ -33,8 +33,9 @@ void PoolAs(const PoolRow& row) {
           const float* pixel = image + y * pitch + x * channels;
           const Vector p = ReadUpTo(pixel + c, channels - c);
           const Vector q = ReadUpTo(pixel + second, channels - second);
-          a = kMax ? hn::Max(a, p) : hn::Add(a, p);
-          b = kMax ? hn::Max(b, q) : hn::Add(b, q);
+          // In this order a NaN is skipped on x86 too, as it is in Paddle.
+          a = kMax ? hn::Max(p, a) : hn::Add(a, p);
+          b = kMax ? hn::Max(q, b) : hn::Add(b, q);
         }
       }
       WriteUpTo(hn::Mul(a, scale), out + c, channels - c);
