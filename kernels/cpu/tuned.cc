@@ -54,8 +54,8 @@ void WithEpilogue(const CPUContext& ctx, const DDim& result, EpilogueInputs inpu
   }
   const Temporary partial(ctx, result);
   compute(partial.data(), {.bias = DataOrNull(bias)});
-  Broadcast(ctx, simd::BinaryOp::kAdd, {partial.data(), result},
-            {residual->data<float>(), residual->dims()}, activation, output, out->dims());
+  Broadcast(ctx, simd::BinaryOp::kAdd, {partial.data(), result}, ShapedOf(*residual), activation,
+            output, out->dims());
 }
 
 }  // namespace scull::tuned

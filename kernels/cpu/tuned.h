@@ -33,6 +33,28 @@ class Temporary {
   float* data_;
 };
 
+// The Spec of an op that has the attribute `may_overwrite`.
+template <typename Spec>
+class InPlace : public Spec {
+ public:
+  explicit InPlace(const ExecutionContext& context) : Spec(context) {
+    const DDim& dims = context.Output<DenseTensor>("Out")->dims();
+    for (const std::string& slot : context.GetAttr("may_overwrite").strings()) {
+      if (context.GetInputDim(slot) == dims) spare_ = context.InputVars(slot)[0];
+    }
+  }
+
+  // Gives the output the memory of a spare input of the same shape, or else new memory.
+  float* Alloc(const CPUContext& ctx, DenseTensor* out) const {
+    if (!spare_) return ctx.Alloc<float>(out);
+    out->ShareBufferWith(spare_->Get<DenseTensor>());
+    return out->data<float>();
+  }
+
+ private:
+  const Variable* spare_ = nullptr;
+};
+
 // Calls `body(begin, end, scratch)` on ranges that cover the tasks.
 template <typename Body>
 void RunTasks(const CPUContext& ctx, const simd::Tasks& tasks, const Body& body) {
@@ -53,6 +75,8 @@ struct Shaped {
   const float* data;
   const DDim& dims;
 };
+
+inline Shaped ShapedOf(const DenseTensor& tensor) { return {tensor.data<float>(), tensor.dims()}; }
 
 // out = activation(a op b), where `dims` is the shape to which both broadcast.
 void Broadcast(const CPUContext& ctx, simd::BinaryOp op, Shaped a, Shaped b,

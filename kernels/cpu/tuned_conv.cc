@@ -26,9 +26,7 @@ struct ConvPlan {
   explicit ConvPlan(const ExecutionContext& context)
       : ConvPlan(context, fused::FilterSpec(context)) {}
   ConvPlan(const ExecutionContext& context, const fused::FilterSpec& filter)
-      : shape(ToConv(filter)),
-        method(MethodFor(filter)),
-        activation(fused::ToActivation(context.GetAttr("activation"))) {
+      : shape(ToConv(filter)), method(MethodFor(filter)), activation(fused::ActivationOf(context)) {
     const ConvSpec conv = fused::Geometry(context, filter);
     const WindowAxis &y = conv.window[kHeight], &x = conv.window[kWidth];
     shape.window = {conv.in.batch,
@@ -94,8 +92,8 @@ struct SeparablePlan : ConvPlan {
     project = {{w.batch, w.out_height, w.out_width, w.out_height, w.out_width},
                shape.groups,
                context.Attr<int64_t>("project_channels")};
-    expand.epilogue.activation = fused::ToActivation(context.GetAttr("expand_activation"));
-    shape.epilogue.activation = fused::ToActivation(context.GetAttr("depthwise_activation"));
+    expand.epilogue.activation = fused::ActivationOf(context, "expand_activation");
+    shape.epilogue.activation = fused::ActivationOf(context, "depthwise_activation");
     if (context.HasInput("ProjectFilter")) result[3] = project.out_channels;
   }
 

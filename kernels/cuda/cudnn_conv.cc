@@ -46,7 +46,7 @@ class CudnnConv final : public LibraryConv {
     cudnnHandle_t handle = ctx.cudnn_handle();
     transposed_ = conv.transposed;
     return MakeDescriptors(conv, ctx.allow_tf32()) &&
-           (transposed_ ? ChooseBackward(handle) : ChooseForward(handle, conv));
+           (transposed_ ? ChooseBackward(handle, conv) : ChooseForward(handle, conv));
   }
 
   bool Run(const CUDAContext& ctx, const float* input, const float* filter,
@@ -61,7 +61,7 @@ class CudnnConv final : public LibraryConv {
 
   bool MakeDescriptors(const ConvSpec& conv, bool allow_tf32);
   bool ChooseForward(cudnnHandle_t handle, const ConvSpec& conv);
-  bool ChooseBackward(cudnnHandle_t handle);
+  bool ChooseBackward(cudnnHandle_t handle, const ConvSpec& conv);
 
   TensorDescriptor input_;
   TensorDescriptor output_;
@@ -129,13 +129,32 @@ bool CudnnConv::ChooseForward(cudnnHandle_t handle, const ConvSpec& conv) {
   return works(CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM);
 }
 
-// Algorithm 0 adds in no fixed order, so its results would differ from run to run.
-bool CudnnConv::ChooseBackward(cudnnHandle_t handle) {
-  algorithm_ = CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
-  return cudnnGetConvolutionBackwardDataWorkspaceSize(
-             handle, filter_.get(), input_.get(), window_.get(), output_.get(),
-             CUDNN_CONVOLUTION_BWD_DATA_ALGO_1, &workspace_bytes_) == CUDNN_STATUS_SUCCESS &&
-         workspace_bytes_ <= kMostWorkspace;
+// The same choice. Algorithm 0 adds in no fixed order, so its last bits differ from run to run: it
+// is the last resort before the plain loop.
+bool CudnnConv::ChooseBackward(cudnnHandle_t handle, const ConvSpec& conv) {
+  std::array<cudnnConvolutionBwdDataAlgoPerf_t, CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT> ranked{};
+  int count = 0;
+  if (!IsAccepted(cudnnGetConvolutionBackwardDataAlgorithm_v7(
+                      handle, filter_.get(), input_.get(), window_.get(), output_.get(),
+                      CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, &count, ranked.data()),
+                  kPlanning)) {
+    return false;
+  }
+  const auto works = [&](cudnnConvolutionBwdDataAlgo_t algorithm) {
+    algorithm_ = algorithm;
+    return cudnnGetConvolutionBackwardDataWorkspaceSize(
+               handle, filter_.get(), input_.get(), window_.get(), output_.get(), algorithm,
+               &workspace_bytes_) == CUDNN_STATUS_SUCCESS &&
+           workspace_bytes_ <= kMostWorkspace;
+  };
+  for (const auto& choice : std::span(ranked).first(count)) {
+    const bool is_winograd = choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD ||
+                             choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED;
+    const bool suits =
+        is_winograd ? SuitsWinograd(conv) : choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
+    if (choice.status == CUDNN_STATUS_SUCCESS && suits && works(choice.algo)) return true;
+  }
+  return works(CUDNN_CONVOLUTION_BWD_DATA_ALGO_1) || works(CUDNN_CONVOLUTION_BWD_DATA_ALGO_0);
 }
 
 bool CudnnConv::Run(const CUDAContext& ctx, const float* input, const float* filter,

@@ -36,7 +36,7 @@ void SeparableShape(InferShapeContext& context) {
   CheckVector(context, "ExpandBias", filter.groups);
   CheckVector(context, "DepthwiseBias", filter.groups);
   for (const char* inner : {"expand_activation", "depthwise_activation"}) {
-    SCULL_ENFORCE(ToActivation(context.GetAttr(inner)).kind != ActivationKind::kPRelu, inner,
+    SCULL_ENFORCE(ActivationOf(context, inner).kind != ActivationKind::kPRelu, inner,
                   " cannot be prelu");
   }
   SetEpilogueOutput(context, out.dims());

@@ -1,6 +1,7 @@
 // Private ops that take about one step for each element.
 
-#include "ops/fused/epilogue.h"
+#include "ops/fused/elementwise.h"
+
 #include "ops/interpolate.h"
 #include "ops/rules.h"
 
@@ -9,14 +10,14 @@ namespace {
 
 void ActivateShape(InferShapeContext& context) {
   const DDim& x = context.GetInputDim("X");
-  if (ToActivation(context.GetAttr("activation")).kind == ActivationKind::kPRelu) {
+  if (ActivationOf(context).kind == ActivationKind::kPRelu) {
     SCULL_ENFORCE_EQ(context.InputTensor("Slopes").numel(), x.at(-1), "number of slopes");
   }
   SameAsX(context);
 }
 
 void BinaryShape(InferShapeContext& context) {
-  SCULL_ENFORCE(ToActivation(context.GetAttr("activation")).kind != ActivationKind::kPRelu,
+  SCULL_ENFORCE(ActivationOf(context).kind != ActivationKind::kPRelu,
                 "the activation cannot be prelu");
   context.SetOutputDim("Out", BroadcastShape(context.GetInputDim("X"), context.GetInputDim("Y")));
 }
@@ -85,6 +86,14 @@ void ResizeShape(InferShapeContext& context) {
 void InPlace(OpBuilder& op) { op.Attr<std::vector<std::string>>("may_overwrite", {}); }
 
 }  // namespace
+
+BinarySpec::BinarySpec(const ExecutionContext& context) : ActivationSpec(context) {
+  const auto name = context.Attr<std::string_view>("operation");
+  op = name == "add"   ? BinaryOp::kAdd
+       : name == "sub" ? BinaryOp::kSubtract
+       : name == "mul" ? BinaryOp::kMultiply
+                       : BinaryOp::kDivide;
+}
 
 // clang-format off
 SCULL_PURE_OP(_activate, "An activation and a scalar affine step.")

@@ -9,7 +9,8 @@ Attribute ToAttribute(const Activation& activation) {
   return FloatList{static_cast<float>(kind), alpha, beta, scale, shift};
 }
 
-Activation ToActivation(const Attribute& attribute) {
+Activation ActivationOf(const ExecutionContext& context, std::string_view attr) {
+  const Attribute& attribute = context.GetAttr(attr);
   const Reals values = attribute.As<Reals>();
   SCULL_ENFORCE(
       values.size() == 5 && values[0] >= 0 && values[0] <= static_cast<int>(ActivationKind::kTanh),
@@ -26,8 +27,9 @@ void WithEpilogue(OpBuilder& op) {
 }
 
 void CheckVector(const ExecutionContext& context, std::string_view slot, int64_t count) {
-  if (context.HasInput(slot))
+  if (context.HasInput(slot)) {
     SCULL_ENFORCE_EQ(context.InputTensor(slot).numel(), count, "size of ", slot);
+  }
 }
 
 void SetEpilogueOutput(InferShapeContext& context, const DDim& result) {
@@ -35,7 +37,7 @@ void SetEpilogueOutput(InferShapeContext& context, const DDim& result) {
   CheckVector(context, "Bias", channels);
   CheckVector(context, "Slopes", channels);
   const bool has_residual = context.HasInput("Residual");
-  if (ToActivation(context.GetAttr("activation")).kind == ActivationKind::kPRelu) {
+  if (ActivationOf(context).kind == ActivationKind::kPRelu) {
     SCULL_ENFORCE(context.HasInput("Slopes") && !has_residual,
                   "prelu needs Slopes and no Residual");
   }

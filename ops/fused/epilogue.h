@@ -16,7 +16,7 @@
 namespace scull::fused {
 
 Attribute ToAttribute(const Activation& activation);
-Activation ToActivation(const Attribute& attribute);
+Activation ActivationOf(const ExecutionContext& context, std::string_view attr = "activation");
 
 // Declares the attribute `activation`.
 void WithActivation(OpBuilder& op);

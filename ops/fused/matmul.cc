@@ -59,7 +59,7 @@ void WithMatrix(OpBuilder& op) {
 LinearSpec::LinearSpec(const ExecutionContext& context)
     : depth(context.Attr<int64_t>("depth")),
       columns(context.Attr<int64_t>("columns")),
-      activation(ToActivation(context.GetAttr("activation"))) {
+      activation(ActivationOf(context)) {
   const DDim& x = context.GetInputDim("X");
   const int split = x.Axis(context.Attr<int64_t>("first_inner_axis"));
   SCULL_ENFORCE_EQ(x.Product(split, x.size()), depth, "inner size of the input");

@@ -1,7 +1,9 @@
 // Convolutions on a device, plain and fused. Filters stay in Paddle's layout.
 
+#include <atomic>
 #include <climits>
 
+#include "framework/core/log.h"
 #include "kernels/common/device/epilogue.h"
 #include "kernels/common/device/library.h"
 #include "kernels/common/direct_conv.h"
@@ -108,6 +110,15 @@ bool HasEvenPadding(const ConvSpec& conv, int at) {
          (padded - axis.extent()) / axis.stride + 1 == StopsOf(conv).size[at];
 }
 
+// Once in a process, since a model may have many such ops, and each is planned for every new shape.
+void WarnOfRefusal(const Place& place, const ConvSpec& conv) {
+  static std::atomic_flag has_warned;
+  if (has_warned.test_and_set()) return;
+  Warn(StrCat("the convolution library of ", place, " declined an input of ", conv.in.dims(),
+              " with a filter of ", FilterDims(conv),
+              ". What it declines runs as a slow loop, which a profile calls 'direct'"));
+}
+
 // Chooses how to compute one float32 convolution.
 class ConvPlan {
  public:
@@ -183,7 +194,8 @@ class ConvPlan {
       return;
     }
     library_ = PlanLibraryConv(ctx, inner_);
-    if (library_) method_ = Method::kLibrary;
+    if (!library_) return WarnOfRefusal(ctx.place(), conv_);
+    method_ = Method::kLibrary;
   }
 
   // The input as `inner_` wants it, in `copy` if that takes one.
@@ -214,7 +226,11 @@ class ConvPlan {
     DenseTensor copy;
     DenseTensor planes(DataType::kFloat32, inner_.out.dims());
     float* result = conv_.out.channels_last ? ctx.Alloc<float>(&planes) : output;
-    if (!library_->Run(ctx, InnerInput(ctx, input, &copy), filter, result)) return false;
+    if (!library_->Run(ctx, InnerInput(ctx, input, &copy), filter, result)) {
+      WarnOfRefusal(ctx.place(), conv_);
+      method_ = Method::kDirect;
+      return false;
+    }
     if (result != output || !epilogue.is_empty()) {
       ctx.Launch(planes.numel(), Finish{inner_.out, conv_.out, epilogue, result, output});
     }
@@ -222,7 +238,7 @@ class ConvPlan {
   }
 
   ConvSpec conv_;
-  Method method_ = Method::kDirect;
+  mutable Method method_ = Method::kDirect;  // a library may decline only when it is run
   ConvSpec inner_;  // the same convolution, of the input as Resample leaves it
   bool resamples_ = false;
   SlidingWindow sampling_;
@@ -252,7 +268,7 @@ struct FusedPlan : ConvPlan {
   explicit FusedPlan(const ExecutionContext& context)
       : ConvPlan(context.device_context<PlaceContext>(),
                  fused::Geometry(context, fused::FilterSpec(context))),
-        activation(fused::ToActivation(context.GetAttr("activation"))) {}
+        activation(fused::ActivationOf(context)) {}
   fused::Activation activation;
 };
 

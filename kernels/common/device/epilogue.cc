@@ -4,69 +4,52 @@
 
 #include "framework/registry/op_host.h"
 #include "kernels/common/strided.h"
-#include "ops/fused/epilogue.h"
+#include "ops/fused/elementwise.h"
 
 namespace scull {
 namespace {
 
-enum class Operation { kAdd, kSubtract, kMultiply, kDivide };
+using fused::BinaryOp;
 
 struct Combine {
   SCULL_DEVICE void operator()(int64_t i, const Offsets<2>& at) const {
     const float a = x[at[0]];
     const float b = y[at[1]];
-    const float result = operation == Operation::kAdd        ? a + b
-                         : operation == Operation::kSubtract ? a - b
-                         : operation == Operation::kMultiply ? a * b
-                                                             : a / b;
+    const float result = op == BinaryOp::kAdd        ? a + b
+                         : op == BinaryOp::kSubtract ? a - b
+                         : op == BinaryOp::kMultiply ? a * b
+                                                     : a / b;
     output[i] = epilogue(result, i, 0);
   }
 
-  Operation operation;
+  BinaryOp op;
   Epilogue epilogue;
   const float* x;
   const float* y;
   float* output;
 };
 
-void Broadcast(const PlaceContext& ctx, Operation operation, const DenseTensor& x,
-               const DenseTensor& y, const fused::Activation& activation, DenseTensor* out) {
+void Broadcast(const PlaceContext& ctx, BinaryOp op, const DenseTensor& x, const DenseTensor& y,
+               const fused::Activation& activation, DenseTensor* out) {
   const DDim& dims = out->dims();
   const StridedSpace<2> space(dims,
                               {BroadcastStrides(x.dims(), dims), BroadcastStrides(y.dims(), dims)});
   LaunchStrided(ctx, space,
-                Combine{operation, Epilogue{nullptr, nullptr, nullptr, activation}, x.data<float>(),
+                Combine{op, Epilogue{nullptr, nullptr, nullptr, activation}, x.data<float>(),
                         y.data<float>(), ctx.Alloc<float>(out)});
 }
 
-struct ActivationSpec {
-  explicit ActivationSpec(const ExecutionContext& context)
-      : activation(fused::ToActivation(context.GetAttr("activation"))) {}
-  fused::Activation activation;
-};
-
-struct BinarySpec : ActivationSpec {
-  explicit BinarySpec(const ExecutionContext& context) : ActivationSpec(context) {
-    const auto name = context.Attr<std::string_view>("operation");
-    operation = name == "add"   ? Operation::kAdd
-                : name == "sub" ? Operation::kSubtract
-                : name == "mul" ? Operation::kMultiply
-                                : Operation::kDivide;
-  }
-  Operation operation;
-};
-
 template <typename T, typename Context>
 void Activate(const Context& ctx, const DenseTensor& x, const DenseTensor* slopes,
-              const ActivationSpec& spec, DenseTensor* out) {
+              const fused::ActivationSpec& spec, DenseTensor* out) {
   ApplyEpilogue(ctx, Epilogue{nullptr, nullptr, DataOrNull(slopes), spec.activation}, x.data<T>(),
                 x.numel(), x.rank() > 0 ? x.dims().at(-1) : 1, ctx.template Alloc<T>(out));
 }
 
 template <typename T, typename Context>
 void FusedBinary(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
-                 const BinarySpec& spec, DenseTensor* out) {
-  Broadcast(ctx, spec.operation, x, y, spec.activation, out);
+                 const fused::BinarySpec& spec, DenseTensor* out) {
+  Broadcast(ctx, spec.op, x, y, spec.activation, out);
 }
 
 template <typename T, typename Context>
@@ -96,7 +79,7 @@ void WithEpilogue(const PlaceContext& ctx, const DDim& result, EpilogueInputs in
   }
   DenseTensor partial(DataType::kFloat32, result);
   compute(ctx.Alloc<float>(&partial), Epilogue{bias});
-  Broadcast(ctx, Operation::kAdd, partial, *inputs.residual, activation, out);
+  Broadcast(ctx, BinaryOp::kAdd, partial, *inputs.residual, activation, out);
 }
 
 void PackWeight(const PlaceContext& ctx, const DenseTensor& weight, const DenseTensor* scale,

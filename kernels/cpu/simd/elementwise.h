@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/simd/common.h"
+#include "ops/fused/binary_op.h"
 
 namespace scull::simd {
 
@@ -9,7 +10,7 @@ namespace scull::simd {
 void Activate(const Activation& activation, const float* slopes, const float* in, float* out,
               int64_t rows, int64_t columns, int64_t stride);
 
-enum class BinaryOp { kAdd, kSubtract, kMultiply, kDivide };
+using fused::BinaryOp;
 
 // An operand that may be broadcast: along columns if `repeats`, along rows if `stride` is 0.
 struct Operand {

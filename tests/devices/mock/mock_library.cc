@@ -8,6 +8,9 @@
 namespace scull {
 namespace {
 
+// Every library declines something.
+constexpr int64_t kMostDilation = 64;
+
 void Require(bool condition, const char* what) {
   if (!condition) Fail(StatusCode::kInternal, "a library was given ", what);
 }
@@ -69,6 +72,7 @@ std::unique_ptr<LibraryConv> PlanLibraryConv(const MockContext&, const ConvSpec&
     const WindowAxis& axis = conv.window[at];
     const int64_t room = FieldOf(conv).size[at] + 2 * axis.pad_before - axis.extent();
     Require(room >= 0 && StopsOf(conv).size[at] == 1 + room / axis.stride, "uneven padding");
+    if (axis.dilation > kMostDilation) return nullptr;
   }
   return std::make_unique<MockConv>(conv);
 }

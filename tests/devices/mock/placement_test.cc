@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "framework/core/cpu_context.h"
+#include "framework/core/log.h"
 #include "framework/formats/npy.h"
 #include "framework/registry/kernel_function.h"
 #include "framework/registry/op_builder.h"
@@ -101,6 +102,25 @@ TEST_CASE("an op with no kernel for the device runs on the CPU, and the profile 
   CHECK(ToVector<float>(predictor.Output(0)) == std::vector<float>(100, 9));
   CHECK(run.copies_in == 2);
   CHECK(run.copies_out == 2);
+}
+
+TEST_CASE("a convolution that the library declines runs as a loop, with one warning") {
+  const OpDesc conv{"conv2d",
+                    {{"Input", {"x"}}, {"Filter", {"w"}}},
+                    {{"Output", {"out"}}},
+                    {{"dilations", {1, 65}}}};
+  const Model model = MakeModel({"x"}, {conv}, {{"w", Noise({3, 2, 2, 2})}});
+  const auto warnings = std::make_shared<std::vector<std::string>>();
+  SetWarningHandler([warnings](std::string_view text) { warnings->emplace_back(text); });
+  for (const bool optimize : {false, true}) {
+    const NamedTensors feeds{{"x", Noise({1, 2, 5, 70})}};
+    Predictor predictor(model, {.place = kMock, .optimize = optimize});
+    CHECK(Distance(predictor.Run(feeds)[0], Predictor(model).Run(feeds)[0]) < 1e-5);
+    CHECK(std::ranges::count(predictor.RunWithProfile(), "direct", &OpTiming::kernel) == 1);
+  }
+  SetWarningHandler({});
+  REQUIRE(warnings->size() == 1);
+  CHECK_THAT(warnings->front(), Says("library of mock:0 declined"));
 }
 
 TEST_CASE("shape arithmetic stays on the host, so nothing waits for it") {

@@ -1,0 +1,23 @@
+// What the kernels of every place read from the attributes of the element-wise private ops.
+#pragma once
+
+#include "ops/fused/binary_op.h"
+#include "ops/fused/epilogue.h"
+
+namespace scull::fused {
+
+// Of _activate.
+struct ActivationSpec {
+  explicit ActivationSpec(const ExecutionContext& context) : activation(ActivationOf(context)) {}
+
+  Activation activation;
+};
+
+// Of _binary.
+struct BinarySpec : ActivationSpec {
+  explicit BinarySpec(const ExecutionContext& context);
+
+  BinaryOp op;
+};
+
+}  // namespace scull::fused
