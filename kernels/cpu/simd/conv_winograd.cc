@@ -212,8 +212,9 @@ HWY_INLINE void PrefetchTileRow(const Conv& conv, TilePosition tile, int64_t row
   const int64_t y = tile.image * w.in_height + tile.y - w.pad_top + 2 + row;
   const uintptr_t start = reinterpret_cast<uintptr_t>(conv.input) +
                           (y * w.in_width + tile.x) * conv.in_channels * sizeof(float);
-  for (int64_t i = 0; i < kTile * conv.in_channels; i += kMaxLanes)
+  for (int64_t i = 0; i < kTile * conv.in_channels; i += kMaxLanes) {
     Prefetch(start + i * sizeof(float));
+  }
 }
 
 // The distance between the matrices of two points. An odd number of cache lines keeps the points

@@ -47,8 +47,9 @@ HWY_NOINLINE void ConvolveColumn(const Conv& conv, Band& band, int64_t out_x) {
   const int64_t left = out_x * kStride - w.pad_left;
   const int64_t outputs = kAtEdge ? std::min<int64_t>(kTile, w.out_width - out_x) : kTile;
   uint32_t inside = 0;
-  for (int i = 0; kAtEdge && i < kSpan; ++i)
+  for (int i = 0; kAtEdge && i < kSpan; ++i) {
     inside |= (left + i >= 0 && left + i < w.in_width) << i;
+  }
   const auto& [bias, residual, slopes, activation] = band.epilogue;
 
   for (int64_t next = 0; next < channels; next += kLanes) {
@@ -75,8 +76,9 @@ HWY_NOINLINE void ConvolveColumn(const Conv& conv, Band& band, int64_t out_x) {
           const Vector x = Read(input + at);
           SCULL_UNROLL for (int kx = 0; kx < kWidth; ++kx) {
             const int out = (i - kx) / kStride;
-            if (i >= kx && (i - kx) % kStride == 0 && out < kTile)
+            if (i >= kx && (i - kx) % kStride == 0 && out < kTile) {
               AddProduct(x, taps[kx], sums[out]);
+            }
           }
         }
       }

@@ -139,7 +139,7 @@ HWY_NOINLINE void MultiplyPanel(const Gemm& panel) {
   // Each tile fetches its share of the next panel, which may be as far away as main memory.
   uintptr_t ahead = reinterpret_cast<uintptr_t>(panel.next_b);
   const uint32_t tiles = static_cast<uint32_t>(CeilDiv(panel.rows, kRows));
-  const uint32_t ahead_step = uint32_t{4 * kWidth * sizeof(float)} / std::max(tiles, 1U) + 1;
+  const uint32_t ahead_step = uint32_t{4 * kWidth * sizeof(float)} / tiles + 1;
 
   for (int64_t row = 0; row < panel.rows; row += kRows) {
     if (kAddressing == Addressing::kPlain && panel.rows - row <= kRows / 3) {

@@ -56,7 +56,7 @@ struct Gemm {
   Epilogue epilogue;
 };
 
-// Computes the columns of panels [first_panel, end_panel). `depth` must be positive.
+// Computes the columns of panels [first_panel, end_panel). No size may be zero.
 void Multiply(const Gemm& gemm, int64_t first_panel, int64_t end_panel);
 inline void Multiply(const Gemm& gemm) { Multiply(gemm, 0, Panels(gemm.columns).count()); }
 
