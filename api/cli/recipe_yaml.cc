@@ -105,6 +105,24 @@ void ResizeForDetection(const Node& step, Recipe& recipe) {
       std::array{"nearest_interp_v2", "bilinear_interp_v2", "bicubic_interp_v2"}[method];
 }
 
+// As PaddleClas writes a size.
+Size WidthFirst(const Node& node) {
+  const Size turned = SizeIn(node);
+  return {turned.width, turned.height};
+}
+
+void ResizeForClassification(const Node& step, Recipe& recipe) {
+  if (Has(step, "resize_short")) {
+    recipe.resize = [side = step["resize_short"].as<int>()](Size s) {
+      return Scaled(s, side / Shorter(s), Nearest);
+    };
+  } else {
+    recipe.resize = Exactly(WidthFirst(step["size"]));
+  }
+  recipe.resize_op =
+      Choice(step, "interpolation", {"bilinear", "bicubic", "nearest"}) + "_interp_v2";
+}
+
 void Normalize(const Node& step, Recipe& recipe) {
   const auto written = Get<std::string>(step, "scale", "1/255");
   const std::optional<double> scale = Get(step, "is_scale", true) ? ParseReal(written) : 1;
@@ -125,15 +143,10 @@ void AddStep(const std::string& name, const Node& step, Recipe& recipe) {
     ResizeForTextRecognition(step, recipe);
   } else if (name == "Resize") {
     ResizeForDetection(step, recipe);
-  } else if (name == "ResizeImage" && Has(step, "resize_short")) {
-    recipe.resize = [side = step["resize_short"].as<int>()](Size s) {
-      return Scaled(s, side / Shorter(s), Nearest);
-    };
-  } else if (name == "ResizeImage" || name == "CropImage") {
-    Size size = SizeIn(step["size"]);
-    std::swap(size.height, size.width);  // PaddleClas gives the width first
-    if (name == "CropImage") recipe.crop = size;
-    if (name == "ResizeImage") recipe.resize = Exactly(size);
+  } else if (name == "ResizeImage") {
+    ResizeForClassification(step, recipe);
+  } else if (name == "CropImage") {
+    recipe.crop = WidthFirst(step["size"]);
   } else if (name == "ResizeTableImage") {
     recipe.resize = [side = step["max_len"].as<int>()](Size s) {
       return Scaled(s, side / Longer(s), Down);
