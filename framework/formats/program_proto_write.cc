@@ -15,7 +15,7 @@ std::string Serialize(const pb::Message& message, ProtoForm form) {
   printer.SetUseShortRepeatedPrimitives(true);
   printer.SetHideUnknownFields(true);  // the parser would refuse them
   std::string text;
-  printer.PrintToString(message, &text);
+  SCULL_ENFORCE(printer.PrintToString(message, &text), "protobuf cannot print it as text");
   return text;
 }
 
