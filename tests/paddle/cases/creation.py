@@ -110,7 +110,8 @@ def powers(r, op):
 @cases("tril_indices", "triu_indices")
 def triangle_indices(r, op):
     sizes = ("rows", "cols") if op == "tril_indices" else ("row", "col")
-    attrs = {size: r.integer(0, 9) for size in sizes} | {"offset": r.integer(-6, 6)}
+    # Paddle finds positions even in a matrix that has no rows.
+    attrs = {size: r.integer(1, 9) for size in sizes} | {"offset": r.integer(-6, 6)}
     return Op(op, {}, attrs | {"dtype": DTYPE[r.choice("int32", "int64")]}, ["out"])
 
 
