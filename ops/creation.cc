@@ -155,7 +155,8 @@ std::vector<std::byte> ListedElements(const ExecutionContext& context, DataType 
 }
 
 AssignValueSpec::AssignValueSpec(const ExecutionContext& context) {
-  const DenseTensor& out = context.Outputs("Out")[0];
+  const OutputList outputs = context.Outputs("Out");
+  const DenseTensor& out = outputs[0];
   bytes = ListedElements(context, out.dtype());
   SCULL_ENFORCE_EQ(bytes.size() / SizeOf(out.dtype()), out.numel(), "number of values");
 }

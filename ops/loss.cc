@@ -8,8 +8,8 @@ namespace scull {
 namespace {
 
 // For ops that compare their first two inputs element by element.
-const DDim& ComparedShape(const ExecutionContext& context) {
-  const DDim& dims = InputList(context.InputVarsAt(0))[0].dims();
+DDim ComparedShape(const ExecutionContext& context) {
+  const DDim dims = InputList(context.InputVarsAt(0))[0].dims();
   SCULL_ENFORCE(InputList(context.InputVarsAt(1))[0].dims() == dims,
                 "the predictions and the labels differ in shape");
   return dims;

@@ -81,9 +81,10 @@ void ReverseRule(InferShapeContext& c) {
 }
 
 void ConcatRule(InferShapeContext& c) {
-  const DenseTensor& first = c.Inputs("X")[0];
+  const InputList inputs = c.Inputs("X");
+  const DenseTensor& first = inputs[0];
   std::vector<size_t> offsets(Sequences(first, "X").count() + 1);
-  for (const DenseTensor& x : c.Inputs("X")) {
+  for (const DenseTensor& x : inputs) {
     const Sequences sequences(x, "X");
     SCULL_ENFORCE_EQ(sequences.count(), offsets.size() - 1, "sequences in an input");
     SCULL_ENFORCE(x.dtype() == first.dtype() && RowSize(x) == RowSize(first),
@@ -97,7 +98,7 @@ void ReshapeRule(InferShapeContext& c) {
   const DenseTensor& x = c.InputTensor("X");
   const int64_t width = c.Attr<int>("new_dim");
   std::vector<size_t> offsets;
-  for (const size_t offset : Sequences(x, "X").offsets()) {
+  for (const Sequences sequences(x, "X"); const size_t offset : sequences.offsets()) {
     const size_t elements = offset * RowSize(x);
     SCULL_ENFORCE(elements % width == 0, "a sequence ends after ", elements,
                   " elements, which is not a multiple of new_dim, ", width);
