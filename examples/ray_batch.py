@@ -41,7 +41,7 @@ class Classifier:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
     parser.add_argument("model", type=Path)
     parser.add_argument("pictures", help="a folder, or a URI, that every worker can read")
     parser.add_argument("results", type=Path, help="gets a line of JSON for each picture")

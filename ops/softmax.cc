@@ -37,6 +37,8 @@ void AttentionRule(InferShapeContext& context) {
   // With other numbers, Paddle's libraries disagree on where the diagonal lies.
   if (context.Attr<bool>("causal")) SCULL_ENFORCE_EQ(k[1], q[1], "number of keys, being causal");
   if (context.HasInput("attn_mask")) {
+    const DataType mask = context.InputTensor("attn_mask").dtype();
+    SCULL_ENFORCE(IsFloatingPoint(mask), "attn_mask is added to the scores, so cannot be ", mask);
     CheckBroadcastsTo(context, "attn_mask", {q[0], q[2], q[1], k[1]});
   }
   context.SetOutputDim("out", {q[0], q[1], q[2], v[3]}, dtype);

@@ -1,7 +1,6 @@
 // The preprocessing that PaddleOCR, PaddleClas and PaddleDetection export beside a model.
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -12,7 +11,7 @@
 #include "api/cli/text.h"
 #include "framework/core/log.h"
 #include "framework/core/names.h"
-#include "framework/formats/byte_source.h"
+#include "framework/formats/file_kind.h"
 
 namespace scull::cli {
 namespace {
@@ -190,10 +189,7 @@ std::optional<Recipe> ReadRecipe(const std::string& folder) {
     const std::string path = folder + "/" + name;
     if (!std::filesystem::exists(path)) continue;
     try {
-      // YAML allows a lone CR to end a line, and yaml-cpp does not.
-      const std::string text =
-          absl::StrReplaceAll(ByteSource::File(path).ReadAll(), {{"\r\n", "\n"}, {"\r", "\n"}});
-      Recipe recipe = Parse(YAML::Load(text));
+      Recipe recipe = Parse(YAML::Load(WithLineFeeds(ByteSource::File(path).ReadAll())));
       recipe.source = name;
       return recipe;
     } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "framework/formats/file_kind.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
@@ -123,6 +124,10 @@ bool IsText(std::string_view bytes) { return std::ranges::none_of(bytes, IsContr
 
 std::string_view WithoutByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string WithLineFeeds(std::string_view text) {
+  return absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 FileKind EnforceRole(const ByteSource& source, FileRole role) {

@@ -2,6 +2,7 @@
 
 // Telling what a file is from its first bytes, so that a wrong one gets a message that helps.
 
+#include <string>
 #include <string_view>
 
 #include "framework/formats/byte_source.h"
@@ -36,6 +37,8 @@ FileKind KindOf(const ByteSource& source);
 // Text has no control characters but white space.
 bool IsText(std::string_view bytes);
 std::string_view WithoutByteOrderMark(std::string_view text);
+// For parsers to which a lone CR does not end a line.
+std::string WithLineFeeds(std::string_view text);
 
 // Ends the message about a file of the right kind that is cut short or damaged.
 inline constexpr const char* kGetItAgain = ". Download or export the file again";

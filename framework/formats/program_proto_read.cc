@@ -1,4 +1,3 @@
-#include <absl/strings/str_replace.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
@@ -36,9 +35,7 @@ void Parse(std::string_view bytes, const char* what, pb::Message& message) {
     Fail(StatusCode::kDataLoss, "it is not a ", what, ", or it is cut short or damaged",
          kGetItAgain);
   }
-  // To protobuf only a line feed ends a comment.
-  const std::string text =
-      absl::StrReplaceAll(std::string(WithoutByteOrderMark(bytes)), {{"\r\n", "\n"}, {"\r", "\n"}});
+  const std::string text = WithLineFeeds(WithoutByteOrderMark(bytes));
   FirstError error;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);

@@ -150,6 +150,10 @@ template <typename T>
 struct LargestPixel {
   static constexpr bool kChannelForEachCell = false;
 
+  struct Larger {  // as in Paddle, a NaN is passed over
+    SCULL_DEVICE T operator()(T best, T x) const { return x > best ? x : best; }
+  };
+
   SCULL_DEVICE T operator()(const Bin<T>& bin) const {
     PixelsOfBin<T> pixels{bin};
     for (int k = 0; k < 2; ++k) {
@@ -159,7 +163,7 @@ struct LargestPixel {
       pixels.SetEdges(k, first + std::floor(bin.index[k] * size),
                       first + std::ceil((bin.index[k] + 1) * size));
     }
-    return pixels.count() == 0 ? 0 : pixels.Fold(std::numeric_limits<T>::lowest(), math::Max<T>());
+    return pixels.count() == 0 ? 0 : pixels.Fold(std::numeric_limits<T>::lowest(), Larger());
   }
 
   float scale;

@@ -9,9 +9,9 @@
 namespace scull {
 namespace {
 
-// In this form the determinant of a large matrix cannot overflow. A singular one has sign 0.
+// The size is also kept as a logarithm, which cannot overflow. A singular matrix has sign 0.
 struct Determinant {
-  double sign = 1, logarithm = 0;
+  double sign = 1, size = 1, logarithm = 0;
 };
 
 // Gauss-Jordan elimination with row swaps, of `n` rows that are `width` wide. It turns their first
@@ -25,8 +25,9 @@ Determinant Eliminate(double* rows, int64_t n, int64_t width) {
       if (std::abs(other[k]) > std::abs(best[k])) best = other;
     }
     const double pivot = best[k];
-    if (pivot == 0) return {0, -INFINITY};
+    if (pivot == 0) return {0, 0, -INFINITY};
     if ((best == row) == (pivot < 0)) determinant.sign *= -1;
+    determinant.size *= std::abs(pivot);
     determinant.logarithm += std::log(std::abs(pivot));
     if (best != row) std::swap_ranges(row, row + width, best);
     for (int64_t j = k; j < width; ++j) row[j] /= pivot;
@@ -39,20 +40,31 @@ Determinant Eliminate(double* rows, int64_t n, int64_t width) {
   return determinant;
 }
 
+// The systems X * Out = Y, whose batch axes broadcast.
+struct Systems {
+  Systems(const DenseTensor& x, const DenseTensor& y, const DenseTensor& out)
+      : y_axes(out.rank() < x.rank() ? 1 : 2),
+        n(x.dims().at(-1)),
+        columns(y_axes == 1 ? 1 : y.dims().at(-1)),
+        batch(out.dims().Slice(0, out.rank() - y_axes)),
+        operands(batch, {BroadcastStrides(x.dims().Slice(0, x.rank() - 2), batch),
+                         BroadcastStrides(y.dims().Slice(0, y.rank() - y_axes), batch)}) {}
+
+  int y_axes;  // of one right-hand side: a vector or a matrix
+  int64_t n, columns;
+  DDim batch;
+  StridedSpace<2> operands;  // which matrix of X, and which of Y
+};
+
 template <typename T, typename Context>
 void Solve(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseTensor* out) {
-  const bool is_vector = out->rank() < x.rank();
-  const int64_t n = x.dims().at(-1), columns = is_vector ? 1 : y.dims().at(-1), width = n + columns;
-  const DDim x_batch = x.dims().Slice(0, x.rank() - 2);
-  const DDim y_batch = y.dims().Slice(0, y.rank() - (is_vector ? 1 : 2));
-  const DDim batch = out->dims().Slice(0, std::max(x_batch.size(), y_batch.size()));
-  const StridedSpace<2> systems(
-      batch, {BroadcastStrides(x_batch, batch), BroadcastStrides(y_batch, batch)});
+  const Systems systems(x, y, *out);
+  const int64_t n = systems.n, columns = systems.columns, width = n + columns;
   DenseTensor scratch(DataType::kFloat64, {n, width});
   double* rows = ctx.template Alloc<double>(&scratch);
   T* output = ctx.template Alloc<T>(out);
-  for (int64_t system = 0; system < batch.Product(); ++system) {
-    const Offsets<2> at = systems.At(system);
+  for (int64_t system = 0; system < systems.batch.Product(); ++system) {
+    const Offsets<2> at = systems.operands.At(system);
     for (int64_t i = 0; i < n; ++i) {
       std::copy_n(x.data<T>() + (at[0] * n + i) * n, n, rows + i * width);
       std::copy_n(y.data<T>() + (at[1] * n + i) * columns, columns, rows + i * width + n);
@@ -98,18 +110,27 @@ void MatrixPower(const Context& ctx, const DenseTensor& x, int exponent, DenseTe
 template <typename T, typename Context>
 void SolveTriangle(const Context& ctx, const DenseTensor& x, const DenseTensor& y, bool upper,
                    bool transpose, bool unitriangular, DenseTensor* out) {
-  const int64_t n = x.dims().at(-1);
-  const T* input = x.data<T>();
-  DenseTensor triangle(x.dtype(), x.dims());
-  T* entries = ctx.template Alloc<T>(&triangle);
-  for (int64_t i = 0; i < x.numel(); ++i) {
-    const int64_t row = i / n % n, column = i % n;
-    const T on_diagonal = unitriangular ? 1 : input[i];
-    entries[transpose ? i + (column - row) * (n - 1) : i] = row == column             ? on_diagonal
-                                                            : (row < column) == upper ? input[i]
-                                                                                      : 0;
+  const Systems systems(x, y, *out);
+  const int64_t n = systems.n, columns = systems.columns;
+  // Substitution starts at the row that has one unknown.
+  const auto row_at = [&](int64_t step) { return upper != transpose ? n - 1 - step : step; };
+  T* output = ctx.template Alloc<T>(out);
+  for (int64_t system = 0; system < systems.batch.Product(); ++system, output += n * columns) {
+    const Offsets<2> at = systems.operands.At(system);
+    const T* matrix = x.data<T>() + at[0] * n * n;
+    std::copy_n(y.data<T>() + at[1] * n * columns, n * columns, output);
+    for (int64_t step = 0; step < n; ++step) {
+      const int64_t i = row_at(step);
+      const std::span row(output + i * columns, columns);
+      for (int64_t earlier = 0; earlier < step; ++earlier) {
+        const int64_t k = row_at(earlier);
+        const T factor = matrix[transpose ? k * n + i : i * n + k];
+        for (int64_t j = 0; j < columns; ++j) row[j] -= factor * output[k * columns + j];
+      }
+      if (unitriangular) continue;
+      for (T& entry : row) entry /= matrix[i * n + i];
+    }
   }
-  Solve<T>(ctx, triangle, y, out);
 }
 
 template <typename T, typename Context>
@@ -141,8 +162,8 @@ struct Determinants {
     T* output = ctx.template Alloc<T>(out);
     for (int64_t i = 0; i < count; ++i) {
       std::copy_n(x.data<T>() + i * n * n, n * n, rows);
-      const auto [sign, logarithm] = Eliminate(rows, n, n);
-      output[i] = static_cast<T>(kTakesLog ? sign : sign * std::exp(logarithm));
+      const auto [sign, size, logarithm] = Eliminate(rows, n, n);
+      output[i] = static_cast<T>(kTakesLog ? sign : sign * size);
       if (kTakesLog) output[count + i] = static_cast<T>(logarithm);
     }
   }

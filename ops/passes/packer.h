@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "framework/formats/program_proto.h"
 #include "ops/passes/graph.h"
 
 namespace scull {
@@ -13,9 +14,7 @@ class Packer {
 
   // `pack` reads only constants and has no output yet. Returns the name of its result.
   std::string Pack(Graph::Node* reader, OpDesc pack) {
-    std::string attrs;
-    for (const auto& [attr, value] : pack.attrs) attrs += StrCat(attr, "=", value, " ");
-    std::string& name = packed_[{pack.InputNames(), attrs}];
+    std::string& name = packed_[SerializeOpDesc(pack)];
     if (!name.empty()) return name;
     name = graph_.NewName(pack.InputNames()[0]);
     pack.outputs["Out"] = {name};
@@ -25,8 +24,7 @@ class Packer {
 
  private:
   Graph& graph_;
-  // Results, by inputs and attributes.
-  std::map<std::pair<std::vector<std::string>, std::string>, std::string> packed_;
+  std::map<std::string, std::string> packed_;  // results, by the op that gave them
 };
 
 }  // namespace scull

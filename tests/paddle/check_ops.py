@@ -120,7 +120,7 @@ def check_fresh_cases(args: argparse.Namespace) -> bool:
     show(f"fewer than {args.count}", short)
     others = [op for op in ops if op not in short]
     show("enough only with formulas; by Paddle", fewer_than(args.count, others, tallies["paddle"]))
-    return passed and not short
+    return passed and bool(ops) and not short
 
 
 def main() -> int:

@@ -151,6 +151,13 @@ def regions(r, op):
     return Op(op, inputs, attrs)
 
 
+@cases("roi_pool")
+def region_with_nan(r, op):
+    x = r.floats([1, 1, 1, 3])
+    x[..., r.choice(0, 1, 2)] = np.nan
+    return Op(op, {"X": x, "ROIs": np.float32([[0, 0, 2, 0]]), "RoisNum": np.int32([1])})
+
+
 @cases("roi_align")
 def miscounted_regions(r, op):
     given, error = r.choice(([3], "are left"), ([1], "no image"), ([1, 1], "number of images"))

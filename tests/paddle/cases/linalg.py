@@ -91,6 +91,12 @@ def square_matrices(r, op):
     return Fn(function, x[..., r.permutation(n), :].copy(), legacy=True)
 
 
+@cases("determinant")
+def exact(r, op):
+    x = np.diag([r.choice(3.0, 5.0, 7.0), 2.0])
+    return Fn(lambda x: paddle.linalg.det(x) == x[0, 0] * 2, x)
+
+
 @cases("inverse", "determinant")
 def singular(r, op):
     inputs = {"Input": np.array([[1, 2], [2, 4]], "float32")}

@@ -71,3 +71,10 @@ def refused(r, op):
     shape, error = r.choice(([1, 3, 2, 2], "being causal"), ([1, 2, 3, 2], "cannot share"))
     inputs = {"q": r.floats([1, 2, 2, 2]), "k": r.floats(shape), "v": r.floats(shape)}
     return Op(op, inputs, {"causal": True}, ["out"], error=error)
+
+
+@cases("flash_attn")
+def mask_of_bools(r, op):
+    inputs = {name: r.floats([1, 2, 1, 2]) for name in "qkv"}
+    inputs["attn_mask"] = np.eye(2, dtype=bool).reshape(1, 1, 2, 2)
+    return Op(op, inputs, {}, ["out"], error="cannot be bool")
