@@ -101,7 +101,7 @@ class Pictures(CommandTest):
     def test_the_settings_choose_the_interpolation(self):
         step = "ResizeImage: {size: [30, 20], interpolation: nearest}"
         got = self.fed(Image.fromarray(PIXELS), settings=f"PreProcess: {{transform_ops: [{step}]}}")
-        np.testing.assert_allclose(got, PIXELS[::2, ::2] / 255, atol=1e-6)
+        np.testing.assert_array_equal(got, PIXELS[::2, ::2])
 
     def test_settings_as_people_save_them(self):
         for end in ["\n", "\r\n", "\r"]:
