@@ -8,7 +8,7 @@
 namespace scull::math {
 namespace {
 
-SCULL_UNARY_FUNCTOR(Abs, T, std::abs(x));
+SCULL_UNARY_FUNCTOR(Abs, T, x <= 0 ? 0 - x : x);  // std::abs of the lowest integer is undefined
 SCULL_UNARY_FUNCTOR(Sign, T, x > 0 ? T(1) : x < 0 ? T(-1) : x);
 SCULL_UNARY_FUNCTOR(Floor, T, std::floor(x));
 SCULL_UNARY_FUNCTOR(Ceil, T, std::ceil(x));

@@ -38,6 +38,12 @@ def special_values(r, op):
     return Op(op, {"X": x[:3] if op == "erfinv" else x})
 
 
+@cases("abs")
+def extremes(r, op):
+    limits = np.iinfo(r.choice("int32", "int64"))
+    return Op(op, {"X": np.array([limits.min, limits.min + 1, limits.max], limits.dtype)})
+
+
 @cases("round")
 def halves(r, op):
     x = r.ints(r.shape(1), -20, 20, "float32") / 4
