@@ -74,7 +74,8 @@ class RandomNet {
     if (Below(8) == 0) attrs["padding_algorithm"] = OneOf({"SAME", "VALID"});
     const DDim dims = transposed ? DDim{channels, filters, side, side}
                                  : DDim{filters, channels / groups, side, side};
-    const float bound = 1.5f / side / std::sqrt(channels / groups + 1.0f);
+    const int64_t group_size = channels / groups;
+    const float bound = 1.5f / side / std::sqrt(group_size + 1.0f);
     return net_.Op(transposed ? "conv2d_transpose" : "conv2d",
                    {{"Input", {x.name}}, {"Filter", {net_.Weight(dims, -bound, bound)}}}, attrs);
   }
