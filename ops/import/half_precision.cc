@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "framework/program/variables.h"
 #include "framework/registry/op_table.h"
 
 namespace scull {
@@ -57,7 +58,8 @@ class Widening {
       for (std::string& name : names) {
         const VarDesc* half = HalfVariable(name);
         if (!half) continue;
-        const std::string wide = StrCat(name, "@float32.", block_, ".", count_++);
+        const std::string wide =
+            UnusedName(program_, StrCat(name, "@float32.", block_, ".", count_++));
         program_.blocks[block_].vars[wide] = {.dtype = DataType::kFloat32, .dims = half->dims};
         connect(std::exchange(name, wide), wide);
       }
