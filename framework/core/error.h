@@ -11,7 +11,9 @@ namespace scull {
 
 // Numbered as Abseil's and gRPC's status codes are.
 enum class StatusCode {
+  kCancelled = 1,
   kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
   kNotFound = 5,
   kAlreadyExists = 6,
   kPermissionDenied = 7,
