@@ -101,6 +101,7 @@ SCULL_PURE_OP(fill_diagonal_tensor, "X with Y on a diagonal of the matrices alon
     .Attr<int>("dim1", 0)
     .Attr<int>("dim2", 1)
     .Output("Out")
+    .AmendsInput()
     .Shape(FillDiagonalShape)
     .Pir();
 // clang-format on

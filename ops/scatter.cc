@@ -87,6 +87,7 @@ SCULL_PURE_OP(scatter, "X with the rows that Ids lists replaced by Updates, or b
     .Input("Updates")
     .Attr<bool>("overwrite", true)
     .Output("Out")
+    .AmendsInput()
     .Shape(ScatterShape)
     .Pir();
 
@@ -95,6 +96,7 @@ SCULL_PURE_OP(scatter_nd_add, "X plus Updates at the leading coordinates in the 
     .Input("Index")
     .Input("Updates")
     .Output("Out")
+    .AmendsInput()
     .Shape(ScatterNdShape)
     .Pir();
 
@@ -103,6 +105,7 @@ SCULL_PURE_OP(sequence_scatter, "X plus Updates, in row i at the positions in se
     .Input("Ids")
     .Input("Updates")
     .Output("Out")
+    .AmendsInput()
     .Shape(SequenceScatterShape);
 
 SCULL_PURE_OP(index_add, "X plus AddValue at the positions along `axis` that Index lists.")
@@ -111,6 +114,7 @@ SCULL_PURE_OP(index_add, "X plus AddValue at the positions along `axis` that Ind
     .Input("AddValue")
     .Attr<int>("axis", 0)
     .Output("Out")
+    .AmendsInput()
     .Shape(IndexAddShape)
     .Pir();
 
@@ -124,6 +128,7 @@ SCULL_PURE_OP(put_along_axis, "Input with Value merged in where take_along_axis 
     .Attr<bool>("Include_self", true)
     .Attr<bool>("floor_mean", false)
     .Output("Result")
+    .AmendsInput()
     .Shape(PutAlongAxisShape)
     .Pir({.renamed = "axis=Axis, reduce=Reduce, include_self=Include_self", .adjust = FloorMean});
 
@@ -133,6 +138,7 @@ SCULL_PURE_OP(index_put, "x after x[indices] = value, or += value. An index is i
     .Input("value")
     .Attr<bool>("accumulate", false)
     .Output("out")
+    .AmendsInput()
     .Shape(IndexPutShape)
     .Pir();
 // clang-format on

@@ -190,6 +190,7 @@ SCULL_PURE_OP(set_value, "Input after Input[starts:ends:steps] = value along `ax
     .With(ListsElements)
     .Output("Out")
     .Shape(SetValueShape)
+    .AmendsInput()
     .Pir({.operands = "Input, starts, ends, steps", .adjust = UsePythonEnds})
     .Pir({.name = "set_value_with_tensor", .operands = "Input, ValueTensor, starts, ends, steps",
           .adjust = UsePythonEnds});

@@ -138,6 +138,11 @@ OpBuilder& OpBuilder::RunsOnHost() {
   return *this;
 }
 
+OpBuilder& OpBuilder::AmendsInput() {
+  schema_.amends_input = true;
+  return *this;
+}
+
 OpBuilder& OpBuilder::Also(const char* older_type) {
   schema_.older_types.emplace_back(older_type);
   return *this;

@@ -63,6 +63,9 @@ class OpBuilder {
   OpBuilder& Flops(double (*count)(const ExecutionContext&));  // for the profile
   OpBuilder& KernelTypeFrom(const char* input_or_attr);
   OpBuilder& RunsOnHost();
+  // For a pure op whose first output is its first input with a few elements changed. If nothing
+  // else needs that input, the output already has its buffer when the kernel starts.
+  OpBuilder& AmendsInput();
 
   // Another type that means this op, once `Upgrade` has rewritten what differs.
   OpBuilder& Also(const char* older_type);

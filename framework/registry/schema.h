@@ -87,6 +87,7 @@ struct OpSchema {
   bool pure = false;              // no effect but its outputs, which depend only on its arguments
   bool runs_on_host = false;      // bookkeeping: being on the CPU is no fallback
   bool accepts_anything = false;  // registered without a maker
+  bool amends_input = false;      // see OpBuilder::AmendsInput
 };
 
 }  // namespace scull

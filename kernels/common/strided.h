@@ -83,6 +83,13 @@ struct Window {
 void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& source,
                  const Window& from, DenseTensor* target, const Window& to);
 
+// How an op that amends its input begins: `out` gets the elements of `x`, unless it is `x` already.
+inline void StartFrom(const PlaceContext& ctx, const DenseTensor& x, DenseTensor* out) {
+  if (void* target = ctx.Alloc(out); target != x.raw_data()) {
+    ctx.Copy(target, x.raw_data(), x.bytes());
+  }
+}
+
 // Sets every element of an allocated tensor.
 void Fill(const PlaceContext& ctx, DenseTensor* tensor, Scalar value);
 

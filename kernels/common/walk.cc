@@ -10,7 +10,10 @@ namespace scull {
 namespace {
 
 void ReadAlong(const PlaceContext& ctx, const DenseTensor& x, const Walk& walk, DenseTensor* out) {
-  if (walk.IsContiguous()) return out->ShareBufferWith(x, walk.first);
+  // A view of a sliver would hold on to all of x, and the next write to x would have to copy it.
+  constexpr int64_t kSliver = 64;
+  const bool is_sliver = out->numel() < x.numel() / kSliver;
+  if (walk.IsContiguous() && !is_sliver) return out->ShareBufferWith(x, walk.first);
   CopyStrided(ctx, walk.space, x, {walk.first, walk.strides}, out, {0, walk.space.Strides()});
 }
 
@@ -40,7 +43,7 @@ struct Along {
 template <typename T, typename Context>
 void SetValue(const Context& ctx, const DenseTensor& input, const DenseTensor* value,
               const SetValueSpec& spec, DenseTensor* out) {
-  ctx.Copy(ctx.Alloc(out), input.raw_data(), input.bytes());
+  StartFrom(ctx, input, out);
   if (spec.space.Product() == 0) return;
   DenseTensor listed(input.dtype(), spec.value_dims);
   if (!value) ctx.CopyFromHost(ctx.Alloc(&listed), spec.listed.data(), spec.listed.size());
@@ -92,7 +95,7 @@ void DiagEmbed(const Context& ctx, const DenseTensor& x, int offset, int dim1, i
 template <typename T, typename Context>
 void FillDiagonal(const Context& ctx, const DenseTensor& x, const DenseTensor& y, int64_t offset,
                   int dim1, int dim2, DenseTensor* out) {
-  ctx.Copy(ctx.Alloc(out), x.raw_data(), x.bytes());
+  StartFrom(ctx, x, out);
   WriteAlong(ctx, y, DiagonalWalk(x.dims(), offset, dim1, dim2), out);
 }
 

@@ -29,7 +29,7 @@ class Target {
  public:
   Target(const CPUContext& ctx, const DenseTensor& x, int64_t width, DenseTensor* out)
       : elements_(static_cast<char*>(ctx.Alloc(out))), dtype_(x.dtype()), width_(width) {
-    ctx.Copy(elements_, x.raw_data(), x.bytes());
+    StartFrom(ctx, x, out);
   }
 
   // A negative row comes from an index that a guard has already refused.

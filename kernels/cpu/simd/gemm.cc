@@ -142,7 +142,8 @@ HWY_NOINLINE void MultiplyPanel(const Gemm& panel) {
   const uint32_t ahead_step = uint32_t{4 * kWidth * sizeof(float)} / tiles + 1;
 
   for (int64_t row = 0; row < panel.rows; row += kRows) {
-    if (kAddressing == Addressing::kPlain && panel.rows - row <= kRows / 3) {
+    if (kAddressing == Addressing::kPlain && panel.rows - row <= kRows / 3 &&
+        !panel.rounds_rows_alike) {
       for (; row < panel.rows; ++row) MultiplyRow<kVectors>(panel, row, bias);
       return;
     }
@@ -210,7 +211,8 @@ HWY_INLINE void MultiplyPanel(const Gemm& panel) {
 // The depth is cut into blocks so that the rows of A stay in the L2 cache while the panels pass.
 HWY_INLINE int64_t DepthBlock(const Gemm& gemm) {
   constexpr int64_t kPreferred = 384;
-  if (gemm.depth <= kPreferred || gemm.offsets || gemm.rows <= 2) return gemm.depth;
+  const bool has_few_rows = gemm.rows <= 2 && !gemm.rounds_rows_alike;
+  if (gemm.depth <= kPreferred || gemm.offsets || has_few_rows) return gemm.depth;
   return EvenBlock(gemm.depth, kPreferred, gemm.pieces ? gemm.depth / gemm.piece_count : 16, 1);
 }
 

@@ -54,6 +54,9 @@ struct Gemm {
   float* c = nullptr;
   int64_t c_stride = 0;
   Epilogue epilogue;
+
+  // A few rows are normally summed in a quicker order, which rounds differently. This forbids it.
+  bool rounds_rows_alike = false;
 };
 
 // Computes the columns of panels [first_panel, end_panel). No size may be zero.

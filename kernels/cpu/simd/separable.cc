@@ -28,6 +28,7 @@ struct Bands {
   int64_t ring, ring_size;  // expanded rows that are kept, and their size in floats
 };
 
+// Which rows one call covers depends on the worker that came before, and must not change a result.
 void Pointwise(const Conv& conv, const float* in, int64_t pixels, float* out,
                const Epilogue& epilogue) {
   Multiply({.rows = pixels,
@@ -38,7 +39,8 @@ void Pointwise(const Conv& conv, const float* in, int64_t pixels, float* out,
             .b = conv.weights,
             .c = out,
             .c_stride = conv.out_channels,
-            .epilogue = epilogue});
+            .epilogue = epilogue,
+            .rounds_rows_alike = true});
 }
 
 class Depthwise final : public ConvMethod {
