@@ -48,8 +48,12 @@ endforeach()
 
 if(SCULL_CUDA)
   set_target_properties(scull_device_cuda PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS scull_device_cuda EXPORT scull_cuda-targets)
+  # It takes minutes to compile, so `make demo` leaves it out.
+  install(TARGETS scull_device_cuda EXPORT scull_cuda-targets OPTIONAL)
   install(EXPORT scull_cuda-targets NAMESPACE scull:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scull)
+  install(CODE [[if(NOT EXISTS "$<TARGET_FILE:scull_device_cuda>")
+    message(STATUS "Left out: the CUDA back end, which `make build` compiles")
+  endif()]])
 endif()
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/scull TYPE INCLUDE)
@@ -57,16 +61,23 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(scull_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS scull_cli)
+# Whoever has built the command can install.
+add_dependencies(scull_cli scull_static)
 
 write_basic_package_version_file(scull-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES scull-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/scull-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scull)
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+# What a static link needs is looked up now. Named in Requires.private, these packages would have to
+# be installed even to use the shared library.
 list(FILTER dependencies INCLUDE REGEX "^absl::")
 list(REMOVE_DUPLICATES dependencies)
 string(REPLACE "absl::" "absl_" abseil_packages "${dependencies}")
-string(REPLACE ";" " " abseil_packages "${abseil_packages}")
+find_package(PkgConfig REQUIRED)
+execute_process(
+  COMMAND ${PKG_CONFIG_EXECUTABLE} --static --libs protobuf libhwy libjpeg spdlog ${abseil_packages}
+  OUTPUT_VARIABLE static_flags OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 foreach(package scull scull-lite)
   configure_file(${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -29,7 +29,7 @@ endif()
 # find_package(scull COMPONENTS cuda) adds scull::cuda, for compiling CUDA kernels of one's own.
 if("cuda" IN_LIST scull_FIND_COMPONENTS)
   find_package(CUDAToolkit QUIET)
-  if(CUDAToolkit_FOUND AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/scull_cuda-targets.cmake)
+  if(CUDAToolkit_FOUND AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/../../libscull_device_cuda.so)
     include(${CMAKE_CURRENT_LIST_DIR}/scull_cuda-targets.cmake)
   elseif(scull_FIND_REQUIRED_cuda)
     set(scull_FOUND FALSE)

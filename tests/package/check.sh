@@ -33,6 +33,12 @@ if grep -rE '#include <(google|spdlog|hwy|absl|simdjson|flatbuffers)' prefix/inc
   fail "a public header shows a dependency"
 fi
 
+# The command is all that `make demo` builds of the package, and installing must work after it.
+ninja -C "$build" -t commands scull_cli >commands
+for file in $(find prefix -type f -name 'lib*' ! -name 'libscull_device_*' -printf '%f\n'); do
+  grep -qF "lib/$file" commands || fail "$file is installed, but is not built with the command"
+done
+
 cp -r "$source/tests/package/consumer" project
 cmake -S project -B app -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >log || fail "$(<log)"
 cmake --build app >log || fail "$(<log)"
@@ -54,7 +60,8 @@ done
 app/from_c "$source/examples/celsius.pbtxt"
 app/busy_host "$digits/model"
 
-export PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+# With no other package in sight, as on a machine without the dependencies' development files.
+export PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(dirname "$library")/pkgconfig
 cc project/from_c.c -o by_pkg_config $(pkg-config --cflags --libs scull-lite) -Wl,-rpath,"$(dirname "$library")"
 ./by_pkg_config "$source/examples/celsius.pbtxt"
 cc project/from_c.c -o by_pkg_config $(pkg-config --static --cflags --libs scull | sed 's/-lscull/-l:libscull.a/')
