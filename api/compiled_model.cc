@@ -5,8 +5,10 @@
 #include "framework/registry/op_host.h"
 #include "ops/import/half_precision.h"
 #include "ops/import/old_scalars.h"
+#include "ops/import/op_versions.h"
 #include "ops/import/single_assignment.h"
 #include "ops/import/tensor_arrays.h"
+#include "ops/import/training.h"
 #include "ops/passes/bodies.h"
 #include "ops/passes/passes.h"
 
@@ -46,6 +48,8 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,
                                              const NameSet& variable_weights) {
   Model model{source.program};
+  RefuseTrainingProgram(model.program);
+  LowerOldOpVersions(model.program);
   LowerTensorArrays(model.program);
   Verify(model.program, options.limits);
   LowerOldScalars(model.program);

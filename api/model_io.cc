@@ -7,23 +7,29 @@
 #include "framework/formats/file_kind.h"
 #include "framework/formats/nb.h"
 #include "ops/import/lite.h"
+#include "ops/import/packed_weights.h"
 #include "ops/import/pir.h"
 
 namespace scull {
 namespace {
 
+using WeightsLoader = std::function<NamedTensors(const Place&)>;
+// Where the weights are, for a program that does not hold them.
+using WeightsFinder = std::function<WeightsLoader(StoredWeights)>;
+
+constexpr const char* kNbFormat = "Paddle-Lite .nb";
+
+NamedTensors MovedTo(NamedTensors weights, const Place& place) {
+  for (auto& [name, weight] : weights) {
+    if (weight.place() != place) weight = CopyTo(weight, place);
+  }
+  return weights;
+}
+
 // An .nb model holds its own weights. `read` gives its bytes, which are not kept.
 ModelSource OpenNb(const std::function<std::string()>& read) {
-  ModelSource model{ParseNb(read()).program, "Paddle-Lite .nb"};
-  LowerLiteOps(model.program);
-  model.load_weights = [read](const Place& place) {
-    NamedTensors weights = ParseNb(read()).weights;
-    for (auto& [name, weight] : weights) {
-      if (weight.place() != place) weight = CopyTo(weight, place);
-    }
-    return weights;
-  };
-  return model;
+  return {ParseNb(read()).program, kNbFormat,
+          [read](const Place& place) { return MovedTo(ParseNb(read()).weights, place); }};
 }
 
 // Every program format has a case here. One that holds its own weights also sets `load_weights`;
@@ -32,19 +38,31 @@ ModelSource ParseProgram(FileKind kind, const std::function<std::string()>& read
                          const OpenOptions& options) {
   if (kind == FileKind::kJson) return {ImportPir(read()), "PIR JSON"};
   if (kind == FileKind::kNaiveBuffer) return OpenNb(read);
-  ModelSource model{ParseProgramDesc(read(), options.debug_attrs),
-                    kind == FileKind::kText ? "Paddle protobuf text" : "Paddle protobuf"};
-  if (IsLiteProgram(model.program)) LowerLiteOps(model.program);
-  return model;
+  return {ParseProgramDesc(read(), options.debug_attrs),
+          kind == FileKind::kText ? "Paddle protobuf text" : "Paddle protobuf"};
+}
+
+// Undoes what quantisers and Paddle-Lite's converter did to the ops and the weights.
+void Unpack(ModelSource& model) {
+  const PackedWeights packed(model.program);
+  if (model.format == kNbFormat || IsLiteProgram(model.program)) LowerLiteOps(model.program);
+  if (packed.empty()) return;
+  model.load_weights = [packed, load = std::move(model.load_weights)](const Place& place) {
+    NamedTensors weights = load(CPUPlace());
+    packed.Unpack(weights);
+    return MovedTo(std::move(weights), place);
+  };
 }
 
 // `read` gives all that belongs to `source`, now or later.
 ModelSource ReadProgram(const ByteSource& source, const std::function<std::string()>& read,
-                        const OpenOptions& options) {
+                        const WeightsFinder& find_weights, const OpenOptions& options) {
   const FileKind kind = EnforceRole(source, FileRole::kProgram);
   try {
     SCULL_ENFORCE(source.size() < INT_MAX, "a program cannot be larger than 2 GiB");
     ModelSource model = ParseProgram(kind, read, options);
+    if (!model.load_weights) model.load_weights = find_weights({model.program, options});
+    Unpack(model);
     model.program.origin = Origin::kFile;
     model.program.file_permissions = FilePermissions::None();
     return model;
@@ -78,15 +96,14 @@ ModelSource OpenModel(const std::string& model, const OpenOptions& options) {
     }
     return bytes;
   };
-  ModelSource source = ReadProgram(program, read, options);
+  const auto in_files = [&](const StoredWeights& stored) {
+    return [stored, files](const Place& place) { return stored.Load(files, place); };
+  };
+  ModelSource source = ReadProgram(program, read, in_files, options);
   source.program.file_permissions = FilePermissions::ReadBeneath(files.folder);
-  if (source.load_weights) {
-    SCULL_ENFORCE(options.params.empty() || is_split_nb, "'", files.program,
-                  "' holds its own weights, so '", options.params, "' would not be used");
-    return source;
-  }
-  source.load_weights = [weights = StoredWeights(source.program, options),
-                         files](const Place& place) { return weights.Load(files, place); };
+  SCULL_ENFORCE(source.format != kNbFormat || options.params.empty() || is_split_nb, "'",
+                files.program, "' holds its own weights, so '", options.params,
+                "' would not be used");
   return source;
 }
 
@@ -96,12 +113,10 @@ ModelSource OpenModelInMemory(std::string_view program, const DenseTensor& weigh
       IsNbWithoutWeights(program) && weights.initialized() && weights.numel() > 0
           ? JoinNb(program, ByteSource::Memory(weights).ReadAll())
           : std::string(program));
-  ModelSource source =
-      ReadProgram(ByteSource::Memory(program), [bytes] { return *bytes; }, options);
-  if (source.load_weights) return source;
-  source.load_weights = [stored = StoredWeights(source.program, options),
-                         weights](const Place& place) { return stored.Load(weights, place); };
-  return source;
+  const auto in_memory = [&](const StoredWeights& stored) {
+    return [stored, weights](const Place& place) { return stored.Load(weights, place); };
+  };
+  return ReadProgram(ByteSource::Memory(program), [bytes] { return *bytes; }, in_memory, options);
 }
 
 }  // namespace scull

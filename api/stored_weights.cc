@@ -12,10 +12,15 @@ namespace {
 // No variable of a program has an empty name.
 constexpr const char* kLentBytes = "";
 
-bool ShapeFits(const std::vector<int64_t>& declared, const DDim& stored) {
-  // Paddle wrote a scalar as [1] before it had 0-d tensors, and writes no shape for an unknown one.
-  if (declared.empty() || stored.empty()) {
-    return declared.empty() || declared == std::vector<int64_t>{1};
+bool ShapeFits(const VarDesc& var, const DenseTensor& tensor) {
+  // Paddle writes no shape for an unknown one.
+  if (!var.dims || var.dims->empty()) return true;
+  LongList declared = *var.dims;
+  LongList stored = vectorize(tensor.dims());
+  // A scalar may be [1] in one place and 0-d in the other, and a quantiser's scales [C] and [1, C].
+  if (declared.size() != stored.size()) {
+    std::erase(declared, 1);
+    std::erase(stored, 1);
   }
   return std::ranges::equal(declared, stored, [](int64_t a, int64_t b) { return a < 0 || a == b; });
 }
@@ -52,25 +57,51 @@ StoredWeights::StoredWeights(const Program& program, const OpenOptions& options)
       if (var.persistable && std::ranges::binary_search(names_, name)) declared_.emplace(name, var);
     }
     for (const OpDesc& op : block.ops) {
-      is_quantized_ |=
-          op.type.find("quantize") != op.type.npos || op.attrs.contains("quantize_weight_bits");
+      is_quantized_ |= op.type.find("quantize") != op.type.npos ||
+                       op.attrs.contains("quantize_weight_bits") ||
+                       op.attrs.contains("enable_int8");
     }
   }
 }
 
-void StoredWeights::CheckOne(const ByteSource& source, const std::string& name,
-                             const DenseTensor& stored) const {
+bool StoredWeights::Fits(const std::string& name, const DenseTensor& stored) const {
   const VarDesc& var = declared_.at(name);
   const DataType dtype = stored.dtype();
   // Quantisers replace a weight's elements and leave its declaration as it was.
   const bool type_fits = var.dtype == DataType::kUndefined || var.dtype == dtype ||
                          IsNarrowedFloat(var.dtype, dtype) ||
                          (is_quantized_ && (dtype == DataType::kInt8 || dtype == DataType::kInt16));
-  if (type_fits && (!var.dims || ShapeFits(*var.dims, stored.dims()))) return;
-  Fail(StatusCode::kInvalidArgument, source.name(), " does not match the program: tensor '", name,
-       "' is ", stored, " in the file, and the program declares ", var.dtype,
-       var.dims ? ToString(Ints(*var.dims)) : "",
-       ". These may be another model's weights: use the ones that were exported with the program");
+  return type_fits && ShapeFits(var, stored);
+}
+
+// Why a file does not fit, going by all of its tensors. Another model's would differ in many ways.
+std::string StoredWeights::Diagnose(const ByteSource& source,
+                                    std::span<const std::string> names) const {
+  std::vector<std::pair<std::string, DenseTensor>> stored;
+  try {
+    stored = ListWeights(source);
+  } catch (const Error& error) {
+    return StrCat(". It is also damaged: ", error.what());
+  }
+  const auto has_shape = [&](const std::string& name, const auto& tensor) {
+    return ShapeFits(declared_.at(name), tensor.second);
+  };
+  if (std::ranges::equal(names, stored, has_shape)) {
+    return ". Every shape fits, so one of the two was converted to another element type without "
+           "the other. Export them together";
+  }
+  // Whether the shorter list is the longer one with some left out.
+  const size_t fewer = std::min(names.size(), stored.size());
+  const size_t more = std::max(names.size(), stored.size());
+  size_t matched = 0;
+  for (size_t i = 0; i < more && matched < fewer; ++i) {
+    const bool lacks_some = stored.size() < names.size();
+    matched += Fits(names[lacks_some ? i : matched], stored[lacks_some ? matched : i].second);
+  }
+  if (matched < fewer || 2 * fewer <= more) return kWrongPair;
+  return StrCat(". The file has ", stored.size(), " tensors and the program ", names.size(),
+                ", and the rest fit, so weights were added or removed after one of the two was "
+                "saved. Export them together");
 }
 
 // Reads only headers, so the wrong file is refused before any memory is spent on it.
@@ -80,10 +111,14 @@ void StoredWeights::Check(const ByteSource& source, std::span<const std::string>
     Fail(StatusCode::kUnimplemented, "stored variable '", name,
          "' is SelectedRows or a vocabulary, ", "and only dense tensors can be a model's weights");
   }
-  IndexWeights(source,
-               {.names = names, .check = [&](const std::string& name, const DenseTensor& stored) {
-                  CheckOne(source, name, stored);
-                }});
+  const auto check = [&](const std::string& name, const DenseTensor& stored) {
+    if (Fits(name, stored)) return;
+    const VarDesc& var = declared_.at(name);
+    Fail(StatusCode::kInvalidArgument, source.name(), " does not match the program: tensor '", name,
+         "' is ", stored, " in the file, and the program declares ", var.dtype,
+         var.dims ? ToString(Ints(*var.dims)) : "", Diagnose(source, names));
+  };
+  IndexWeights(source, {.names = names, .check = check});
 }
 
 NamedTensors StoredWeights::RunLoads(std::span<const OpDesc> ops, const DenseTensor& bytes,

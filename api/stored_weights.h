@@ -26,7 +26,8 @@ class StoredWeights {
 
  private:
   void Check(const ByteSource& source, std::span<const std::string> names) const;
-  void CheckOne(const ByteSource& source, const std::string& name, const DenseTensor& stored) const;
+  bool Fits(const std::string& name, const DenseTensor& stored) const;
+  std::string Diagnose(const ByteSource& source, std::span<const std::string> names) const;
   NamedTensors RunLoads(std::span<const OpDesc> ops, const DenseTensor& bytes,
                         const Place& place) const;
 

@@ -59,6 +59,13 @@ void SpectralNormRule(InferShapeContext& context) {
   SCULL_ENFORCE_LE(context.Attr<int>("power_iters"), kMostPasses, "power_iters");
 }
 
+// Paddle 1.8 had other names. A later Paddle that saved the op again has added today's, and uses
+// them.
+void UpgradeTrace(OpDesc& op) {
+  if (!op.attrs.contains("axis1")) op.RenameAttr("dim1", "axis1");
+  if (!op.attrs.contains("axis2")) op.RenameAttr("dim2", "axis2");
+}
+
 void TraceRule(InferShapeContext& context) {
   DDim dims = context.GetInputDim("Input");
   const int first = dims.Axis(context.Attr<int>("axis1"));
@@ -158,6 +165,7 @@ SCULL_PURE_OP(trace, "The sum along a diagonal.")
     .Attr<int>("axis2", 1)
     .Output("Out")
     .Shape(TraceRule)
+    .Upgrade(UpgradeTrace)
     .Pir();
 
 SCULL_PURE_OP(cross, "The cross product along an axis; 9 means the first whose size is 3.")

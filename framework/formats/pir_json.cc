@@ -210,6 +210,9 @@ std::optional<JsonArray> ListAt(Json object, std::string_view key) {
 PirOp ReadParameter(Json json) {
   PirOp op{.name = "builtin.parameter"};
   op.attrs["parameter_name"] = std::string(As<std::string_view>(json["A"].at(3), "its name"));
+  if (int64_t persistable; json["OA"].at(0).get(persistable) == simdjson::SUCCESS) {
+    op.attrs["persistable"] = persistable != 0;
+  }
   op.results.push_back(ReadValue(As<Json>(json["O"], "its result 'O'"), "%"));
   return op;
 }
@@ -228,6 +231,9 @@ PirOp ReadOp(Json json, std::string_view tag) {
     op.results.push_back(ReadValue(result, "%"));
   }
   if (const auto attrs = ListAt(json, "A")) op.attrs = ReadAttributes(*attrs);
+  if (const auto flags = op.name == "pd_op.data" ? ListAt(json, "OA") : std::nullopt) {
+    op.attrs.merge(ReadAttributes(*flags));  // whether it is persistable
+  }
   if (const auto regions = ListAt(json, "regions")) {
     for (const Json region : *regions) op.regions.push_back(ReadRegion(region));
   }

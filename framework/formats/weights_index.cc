@@ -1,5 +1,6 @@
 #include "framework/formats/weights_index.h"
 
+#include <algorithm>
 #include <set>
 
 #include "framework/formats/file_kind.h"
@@ -8,8 +9,12 @@
 namespace scull {
 namespace {
 
-constexpr const char* kWrongPair =
-    ". These may be another model's weights: use the ones that were exported with the program";
+bool StartsRecord(ByteCursor& cursor, RecordKind kind) try {
+  ReadRecordHeader(cursor, kind);
+  return true;
+} catch (const Error&) {
+  return false;
+}
 
 std::vector<StoredTensor> IndexRecords(const ByteSource& source, const WeightsQuery& query) {
   std::vector<StoredTensor> found;
@@ -29,11 +34,15 @@ std::vector<StoredTensor> IndexRecords(const ByteSource& source, const WeightsQu
     cursor.Seek(stored.offset + stored.tensor.bytes());
     if (query.check) query.check(name, stored.tensor);
   }
-  SCULL_ENFORCE(query.allow_partial || cursor.remaining() == 0, source.name(), " has ",
-                cursor.remaining(), " bytes left over: the ", found.size(),
-                " tensors asked for take ", cursor.position(), " of its ", source.size(), " bytes",
-                query.check ? kWrongPair : ". To load only the first tensors, set allow_partial");
-  return found;
+  if (query.allow_partial || cursor.remaining() == 0) return found;
+  const uint64_t used = cursor.position();
+  const char* advice = !query.check ? ". To load only the first tensors, set allow_partial"
+                       : StartsRecord(cursor, query.kind)
+                           ? kWrongPair
+                           : ". The rest is not a tensor, so the file is damaged. Get it again";
+  Fail(StatusCode::kInvalidArgument, source.name(), " has ", source.size() - used,
+       " bytes left over: the ", found.size(), " tensors asked for take ", used, " of its ",
+       source.size(), " bytes", advice);
 }
 
 std::vector<StoredTensor> IndexSafetensors(const ByteSource& source, const WeightsQuery& query) {
@@ -45,7 +54,11 @@ std::vector<StoredTensor> IndexSafetensors(const ByteSource& source, const Weigh
   for (const std::string& name : query.names) {
     const auto entry = index.find(name);
     if (entry == index.end()) {
-      Fail(StatusCode::kNotFound, source.name(), " has no tensor '", name, "'", kWrongPair);
+      const auto is_there = [&](const std::string& other) { return index.contains(other); };
+      const bool has_most =
+          2 * std::ranges::count_if(query.names, is_there) > std::ssize(query.names);
+      Fail(StatusCode::kNotFound, source.name(), " has no tensor '", name, "'",
+           has_most ? ", though it has most of the others. Save it again in full" : kWrongPair);
     }
     if (query.check) query.check(name, entry->second.tensor);
     found.push_back(entry->second);

@@ -11,6 +11,9 @@
 
 namespace scull {
 
+inline constexpr const char* kWrongPair =
+    ". These may be another model's weights: use the ones that were exported with the program";
+
 struct WeightsQuery {
   std::span<const std::string> names;  // records are taken in this order, safetensors by name
   RecordKind kind = RecordKind::kDense;

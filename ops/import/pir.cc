@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "framework/formats/pir_json.h"
+#include "framework/registry/op_registry.h"
 #include "ops/import/pir_spellings.h"
 
 namespace scull {
@@ -41,6 +42,7 @@ class Importer {
   Program Import(PirBlock& top) && {
     ReserveNames(top);
     ImportOps(top, 0);
+    CheckReadsAreStored();
     return std::move(program_);
   }
 
@@ -119,6 +121,21 @@ class Importer {
 
   void Emit(int block, OpDesc op) { program_.blocks[block].ops.push_back(std::move(op)); }
 
+  // An op that Scull lacks is reported later, with all the others.
+  void CheckReadsAreStored() const {
+    if (unstored_.empty()) return;
+    for (const Block& block : program_.blocks) {
+      for (const OpDesc& op : block.ops) {
+        if (!OpRegistry::Has(op.type)) continue;
+        for (const std::string& name : op.InputNames()) {
+          SCULL_ENFORCE(!unstored_.contains(name), op.type, " reads parameter '", name,
+                        "', which is not persistable, so its value was not saved. Make it "
+                        "persistable and export the model again");
+        }
+      }
+    }
+  }
+
   void Assign(const std::string& from, const std::string& to, int block) {
     if (from == to) return;
     const bool is_array = TypeOf(from, block).kind == VarKind::kTensorArray;
@@ -150,8 +167,17 @@ class Importer {
   void ImportInput(const PirOp& op, int block) {
     SCULL_ENFORCE(block == 0, "an input cannot be declared inside a region");
     const std::string name = TextAttr(op, "name");
-    ImportNamed(op, name, false);
-    program_.AddFeed(name, IntAttrOr(op, "col", inputs_++));
+    const bool is_global_variable = IntAttrOr(op, "persistable", 0) != 0;  // stored as a weight
+    ImportNamed(op, name, is_global_variable);
+    if (!is_global_variable) program_.AddFeed(name, IntAttrOr(op, "col", inputs_++));
+  }
+
+  // One that is not persistable, such as an RNN's dropout state, is not in the weights file.
+  void ImportParameter(const PirOp& op) {
+    const std::string name = TextAttr(op, "parameter_name");
+    const bool is_stored = IntAttrOr(op, "persistable", 1) != 0;
+    ImportNamed(op, name, is_stored);
+    if (!is_stored) unstored_.insert(name);
   }
 
   void ImportNamed(const PirOp& op, const std::string& name, bool persistable) {
@@ -286,7 +312,7 @@ class Importer {
 
   void ImportOp(PirOp& op, int block) {
     const std::string_view name = op.name;
-    if (name == "builtin.parameter") return ImportNamed(op, TextAttr(op, "parameter_name"), true);
+    if (name == "builtin.parameter") return ImportParameter(op);
     if (IsInput(op)) return ImportInput(op, block);
     if (name == "pd_op.fetch") return ImportOutput(op, block);
     if (name == "builtin.combine") return ImportCombine(op, block);
@@ -322,6 +348,7 @@ class Importer {
   absl::flat_hash_map<int64_t, Value> values_;
   absl::flat_hash_map<int64_t, std::string> output_names_;
   absl::flat_hash_set<std::string> taken_ = {"feed", "fetch"};
+  absl::flat_hash_set<std::string> unstored_;
   size_t name_bytes_left_;
   int renamed_ = 0;
   int inputs_ = 0;

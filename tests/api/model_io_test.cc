@@ -161,6 +161,20 @@ TEST_CASE("another model's weights are refused at the first tensor that disagree
                  TransDataType(Pattern(DataType::kFloat16), DataType::kFloat32));
 }
 
+TEST_CASE("weights that fit but for one thing are not called another model's") {
+  const TwoWeights m;
+  m.Add("m.pdmodel", m.program);
+  const auto load = [&](const std::string& bytes) {
+    return LoadModel(m.folder, m.Add("other", bytes));
+  };
+  const auto stranger = Says("another model");
+  const std::string extra = Contents(Fixture("lod.record"));
+  CHECK_THROWS_WITH(load(m.a + m.a), Says("another element type") && !stranger);
+  CHECK_THROWS_WITH(load(m.a + extra + m.b), Says("3 tensors and the program 2") && !stranger);
+  CHECK_THROWS_WITH(load(m.a + m.b + "\n"), Says("damaged") && !stranger);
+  CHECK_THROWS_WITH(load(m.a + extra), stranger);
+}
+
 TEST_CASE("weights that changed since they were first read are not mixed in") {
   const TwoWeights m;
   SaveModel(m.model, m.folder + "/m");

@@ -169,12 +169,29 @@ TEST_CASE("a protobuf program from Paddle-Lite's converter is lowered too") {
 }
 
 TEST_CASE("ops for one device are refused together, by name") {
-  const Model model = ModelOf({{"subgraph"},
-                               {"__xpu__conv2d"},
-                               {"sparse_conv2d"},
-                               Convert("layout", "NCHW_to_ImageDefault/5/4/4", "x", "y")});
+  OpDesc pixels = Convert("layout", "def/5/4/3", "x", "y");
+  pixels.attrs["process_type"] = 1;
+  const Model model = ModelOf({{"subgraph"}, {"__xpu__conv2d"}, pixels});
   CHECK_THROWS_WITH(Predictor::FromMemory(SerializeNb(model)),
-                    Says("__xpu__conv2d, layout (NCHW_to_ImageDefault), sparse_conv2d, subgraph"));
+                    Says("__xpu__conv2d, layout (of pixels), subgraph"));
+}
+
+TEST_CASE("a sparse filter whose parts disagree is refused") {
+  const OpDesc conv{
+      "sparse_conv2d",
+      {{"Input", {"x"}}, {"NonZeroWeights", {"w"}}, {"OcNonZeros", {"ends"}}, {"Diffs", {"steps"}}},
+      {{"Output", {"y"}}},
+      {{"first_ic", 1}}};
+  const auto model = [&](int end) {
+    return ModelOf({conv}, {{"w", MakeTensor<float>({4}, {2, 3, 0, 0})},
+                            {"ends", MakeTensor<int>({1}, {end})},
+                            {"steps", MakeTensor<int>({4}, {16, 0, 0, 0})}});
+  };
+  // A step of 16 bytes is two channels of two pixels.
+  CheckGives(model(2), MakeTensor<float>({1, 4, 1, 2}, {1, 2, 3, 4, 5, 6, 7, 8}), {27, 32});
+  for (const int end : {-1, 5}) {
+    CHECK_THROWS_WITH(Predictor::FromMemory(SerializeNb(model(end))), Says("out of range"));
+  }
 }
 
 TEST_CASE("what a fused op leaves unclear is an error") {

@@ -265,5 +265,15 @@ TEST_CASE("a mutated program gives a result or an error") {
   CHECK(errors > 50);
 }
 
+TEST_CASE("a parameter that was not saved is an error only if an op reads it") {
+  const std::string unsaved =
+      StrCat(R"({"#":"p","A":[0,1,1,"w"],"OA":[0,1,0],"O":{"%":2,"TT":)", kTensor, "}}");
+  const auto reading = [&](int id) {
+    return ImportPir(File({Data(1, "x"), unsaved, AddOne(id, 3), Fetch(3, "y")}));
+  };
+  CHECK(!reading(1).FindVar(0, "w")->persistable);
+  CHECK_THROWS_WITH(reading(2), Says("'w', which is not persistable"));
+}
+
 }  // namespace
 }  // namespace scull

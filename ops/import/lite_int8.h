@@ -1,0 +1,45 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <vector>
+
+#include "ops/import/block_writer.h"
+
+namespace scull {
+
+bool IsAnyConvolution(const OpDesc& op);
+
+// Paddle-Lite's int8 kernels in float32. An int8 activation becomes a tensor of whole numbers.
+class LiteInt8 {
+ public:
+  explicit LiteInt8(BlockWriter& out) : out_(out) {}
+
+  // Puts the op's scales into its weights, and appends to `steps` the rounding of its result, if
+  // the kernel called `alias` does that. Returns false if this op has no int8 form here.
+  bool Lower(OpDesc& op, std::string_view alias, std::vector<OpDesc>& steps);
+
+  // For an op that got a float kernel after its weights were quantised.
+  void ExpandWeights(OpDesc& op);
+
+  void LowerAttention(OpDesc op);
+
+  // A step that divides by the scale, rounds halves away from zero, and stops at -127 and 127.
+  OpDesc Quantizer(float scale);
+
+ private:
+  struct Expansion {
+    FloatList scales;
+    int axis;
+    std::string result;
+  };
+
+  bool IsWeight(const std::string& name) const;
+  std::string Expand(const std::string& name, FloatList scales, int axis);
+
+  BlockWriter& out_;
+  absl::flat_hash_map<std::string, Expansion> expansions_;
+};
+
+}  // namespace scull
