@@ -108,7 +108,7 @@ class Lowering {
     if (kernel.is_int8 && !int8_.Lower(op, kernel.alias, steps)) {
       refused_.insert(op.type + " (int8)");
     }
-    if (kernel.is_quantized && !kernel.is_int8) int8_.ExpandWeights(op);
+    if (kernel.is_quantized && !kernel.is_int8) int8_.LowerInFloat(op);
     const char* slot = IsAnyConvolution(op) ? "Output" : op.type == "instance_norm" ? "Y" : "Out";
     out_.EmitChain(std::move(op), slot, std::move(steps));
   }

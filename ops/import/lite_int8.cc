@@ -50,12 +50,28 @@ bool LiteInt8::Lower(OpDesc& op, std::string_view alias, std::vector<OpDesc>& st
   return true;
 }
 
-void LiteInt8::ExpandWeights(OpDesc& op) {
+void LiteInt8::LowerInFloat(OpDesc& op) {
   if (!IsAnyConvolution(op) && !IsOneOf(op.type, {"fc", "mul", "matmul", "matmul_v2"})) return;
-  for (const std::string slot : {"Filter", "W", "X", "Y"}) {
-    if (!op.attrs.contains(slot + "0_scale") || op.Inputs(slot).empty()) continue;
-    if (!IsWeight(op.Input(slot))) continue;
-    op.inputs[slot] = {Expand(op.Input(slot), TakeScales(op, slot + "0_scale"), OutputAxis(op))};
+  const auto has_scale = [&](const std::string& slot) {
+    return op.attrs.contains(slot + "0_scale") && !op.Inputs(slot).empty();
+  };
+  const std::string slots[] = {"Input", "Filter", "W", "X", "Y"};
+  const auto is_weight = [&](const auto& slot) {
+    return has_scale(slot) && IsWeight(op.Input(slot));
+  };
+  if (std::ranges::none_of(slots, is_weight)) return;
+  for (const std::string& slot : slots) {
+    if (!has_scale(slot)) continue;
+    const std::string name = op.Input(slot);
+    const FloatList scales = TakeScales(op, slot + "0_scale");
+    if (IsWeight(name)) {
+      op.inputs[slot] = {Expand(name, scales, OutputAxis(op))};
+      continue;
+    }
+    OpDesc rounding = Quantizer(scales[0]);
+    rounding.inputs["X"] = {name};
+    op.inputs[slot] = {out_.Apply("fake_quantize_dequantize_moving_average_abs_max",
+                                  std::move(rounding.inputs), std::move(rounding.attrs))};
   }
 }
 

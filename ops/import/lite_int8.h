@@ -20,8 +20,9 @@ class LiteInt8 {
   // the kernel called `alias` does that. Returns false if this op has no int8 form here.
   bool Lower(OpDesc& op, std::string_view alias, std::vector<OpDesc>& steps);
 
-  // For an op that got a float kernel after its weights were quantised.
-  void ExpandWeights(OpDesc& op);
+  // For an op that got a float kernel after its weights were quantised. Its other input is
+  // rounded too, as it was in the model before conversion.
+  void LowerInFloat(OpDesc& op);
 
   void LowerAttention(OpDesc op);
 
