@@ -20,6 +20,7 @@ class ByteSource {
   static ByteSource Memory(const DenseTensor& bytes);  // a uint8 tensor on the CPU, shared
 
   const std::string& name() const { return name_; }  // for messages, quoted if it is a path
+  void set_name(std::string name) { name_ = std::move(name); }
   uint64_t size() const { return size_; }
   // Changes when the file is replaced or written to.
   uint64_t stamp() const { return stamp_; }

@@ -19,17 +19,6 @@ using Paths = std::vector<fs::path>;
 constexpr std::string_view kProgramExtensions[] = {".pdmodel", ".json", ".nb", ".pbtxt",
                                                    ".prototxt"};
 
-bool IsFolder(const fs::path& path) {
-  std::error_code error;
-  return fs::is_directory(path, error);
-}
-
-// A broken link counts, so that the error is about that file.
-bool IsFile(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(fs::symlink_status(path, error)) && !IsFolder(path);
-}
-
 fs::path Absolute(const std::string& path) {
   SCULL_ENFORCE(!path.empty() && path.find('\0') == path.npos,
                 "a model's path is empty or holds a NUL");
@@ -39,23 +28,9 @@ fs::path Absolute(const std::string& path) {
   return absolute;
 }
 
-// Hidden files are left out: archives made on macOS hold a "._" twin of each file.
-Paths List(const fs::path& folder) {
-  Paths entries;
-  std::error_code error;
-  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
-       next.increment(error)) {
-    if (!next->path().filename().native().starts_with('.')) entries.push_back(next->path());
-  }
-  if (error) FailOnFile("read", folder, error.value());
-  std::ranges::sort(entries);
-  return entries;
-}
-
-Paths OfKind(Paths paths, FileKind kind) {
+Paths OfKind(const FileTree& tree, Paths paths, FileKind kind) {
   std::erase_if(paths, [&](const fs::path& path) {
-    std::error_code error;
-    return !fs::is_regular_file(path, error) || KindOf(ByteSource::File(path)) != kind;
+    return !tree.IsRegular(path) || KindOf(tree.Open(path)) != kind;
   });
   return paths;
 }
@@ -75,60 +50,60 @@ fs::path PrefixOf(const fs::path& program) {
 }
 
 // Models are often shipped with JSON files of settings.
-bool IsOtherJson(const fs::path& path) {
-  return path.extension() == ".json" && !IsFile(PrefixOf(path) += ".pdiparams") &&
-         ByteSource::File(path).ReadPrefix(256).find("\"base_code\"") == std::string::npos;
+bool IsOtherJson(const FileTree& tree, const fs::path& path) {
+  return path.extension() == ".json" && !tree.IsFile(PrefixOf(path) += ".pdiparams") &&
+         tree.Open(path).ReadPrefix(256).find("\"base_code\"") == std::string::npos;
 }
 
-std::optional<fs::path> ProgramWithPrefix(const fs::path& prefix) {
+std::optional<fs::path> ProgramWithPrefix(const FileTree& tree, const fs::path& prefix) {
   for (const std::string_view extension : kProgramExtensions) {
     const fs::path path = fs::path(prefix) += extension;
-    if (IsFile(path) && !IsOtherJson(path)) return path;
+    if (tree.IsFile(path) && !IsOtherJson(tree, path)) return path;
   }
   return std::nullopt;
 }
 
-std::optional<fs::path> ProgramInFolder(const fs::path& folder) {
+std::optional<fs::path> ProgramInFolder(const FileTree& tree, const fs::path& folder) {
   for (const char* name : {"__model__", "model", "inference"}) {
-    if (name != std::string_view("inference") && IsFile(folder / name)) return folder / name;
-    if (auto program = ProgramWithPrefix(folder / name)) return program;
+    if (name != std::string_view("inference") && tree.IsFile(folder / name)) return folder / name;
+    if (auto program = ProgramWithPrefix(tree, folder / name)) return program;
   }
-  const Paths entries = List(folder);
+  const Paths entries = tree.List(folder);
   Paths programs;
   for (const fs::path& entry : entries) {
-    if (HasProgramExtension(entry) && ProgramWithPrefix(PrefixOf(entry)) == entry) {
+    if (HasProgramExtension(entry) && ProgramWithPrefix(tree, PrefixOf(entry)) == entry) {
       programs.push_back(entry);
     }
   }
-  if (programs.empty()) programs = OfKind(entries, FileKind::kProgramDesc);
+  if (programs.empty()) programs = OfKind(tree, entries, FileKind::kProgramDesc);
   SCULL_ENFORCE(programs.size() <= 1, "'", folder.native(),
                 "' holds several programs: ", Names(programs), ". Name the one to use");
   return programs.empty() ? std::nullopt : std::optional(programs[0]);
 }
 
-[[noreturn]] void FailForLackOfProgram(const fs::path& folder) {
-  Paths entries = List(folder);
+[[noreturn]] void FailForLackOfProgram(const FileTree& tree, const fs::path& folder) {
+  Paths entries = tree.List(folder);
   for (const FileKind kind : {FileKind::kArchive, FileKind::kPickle, FileKind::kLfsPointer}) {
-    for (const fs::path& path : OfKind(entries, kind)) {
-      if (path.extension() != ".info") EnforceRole(ByteSource::File(path), FileRole::kProgram);
+    for (const fs::path& path : OfKind(tree, entries, kind)) {
+      if (path.extension() != ".info") EnforceRole(tree.Open(path), FileRole::kProgram);
     }
   }
   constexpr size_t kMostNames = 5;
-  std::erase_if(entries, [](const fs::path& path) { return !IsFolder(path); });
+  std::erase_if(entries, [&](const fs::path& path) { return !tree.IsFolder(path); });
   entries.resize(std::min(entries.size(), kMostNames));
   Fail(StatusCode::kNotFound, "'", folder.native(),
        "' holds no program (__model__, *.pdmodel, *.json or *.nb)",
        entries.empty() ? "" : ". Is the model in a folder inside it? There is ", Names(entries));
 }
 
-fs::path FindProgram(const std::string& model) {
+fs::path FindProgram(const FileTree& tree, const std::string& model) {
   const fs::path path = Absolute(model);
-  if (IsFile(path)) return path;
-  const bool is_folder = IsFolder(path);
-  if (auto program = is_folder ? ProgramInFolder(path) : std::nullopt) return *program;
-  if (auto program = ProgramWithPrefix(path)) return *program;
-  if (is_folder) FailForLackOfProgram(path);
-  if (const fs::path checkpoint = fs::path(path) += ".pdparams"; IsFile(checkpoint))
+  if (tree.IsFile(path)) return path;
+  const bool is_folder = tree.IsFolder(path);
+  if (auto program = is_folder ? ProgramInFolder(tree, path) : std::nullopt) return *program;
+  if (auto program = ProgramWithPrefix(tree, path)) return *program;
+  if (is_folder) FailForLackOfProgram(tree, path);
+  if (const fs::path checkpoint = fs::path(path) += ".pdparams"; tree.IsFile(checkpoint))
     return checkpoint;
   Fail(StatusCode::kNotFound, "cannot find the model '", model,
        "': No such file or directory, and no .pdmodel, .json or .nb file has that prefix");
@@ -136,32 +111,67 @@ fs::path FindProgram(const std::string& model) {
 
 }  // namespace
 
-ModelFiles FindModelFiles(const std::string& model, const std::string& params) {
-  const fs::path program = FindProgram(model);
+bool FileTree::IsFolder(const fs::path& path) const {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+bool FileTree::IsFile(const fs::path& path) const {
+  std::error_code error;
+  return fs::exists(fs::symlink_status(path, error)) && !IsFolder(path);
+}
+
+bool FileTree::IsRegular(const fs::path& path) const {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+Paths FileTree::List(const fs::path& folder) const {
+  Paths entries;
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
+       next.increment(error)) {
+    if (!next->path().filename().native().starts_with('.')) entries.push_back(next->path());
+  }
+  if (error) FailOnFile("read", folder, error.value());
+  std::ranges::sort(entries);
+  return entries;
+}
+
+ByteSource FileTree::Open(const fs::path& path) const { return ByteSource::File(path); }
+
+bool HoldsProgram(const std::string& folder, const FileTree& tree) {
+  return ProgramInFolder(tree, folder).has_value();
+}
+
+ModelFiles FindModelFiles(const std::string& model, const std::string& params,
+                          const FileTree& tree) {
+  const fs::path program = FindProgram(tree, model);
   ModelFiles files{program, program.parent_path(), params.empty() ? fs::path() : Absolute(params)};
   for (const char* extension : {".pdiparams", ".safetensors"}) {
     const fs::path weights = PrefixOf(program) += extension;
-    if (files.combined.empty() && IsFile(weights)) files.combined = weights;
+    if (files.combined.empty() && tree.IsFile(weights)) files.combined = weights;
   }
   return files;
 }
 
-WeightFiles FindWeightFiles(const ModelFiles& files, std::span<const std::string> variables) {
-  if (!files.combined.empty()) return {files.combined, IsFolder(files.combined)};
+WeightFiles FindWeightFiles(const ModelFiles& files, std::span<const std::string> variables,
+                            const FileTree& tree) {
+  if (!files.combined.empty()) return {files.combined, tree.IsFolder(files.combined)};
   const fs::path folder = files.folder;
-  const auto has_file = [&](const std::string& name) { return IsFile(folder / name); };
+  const auto has_file = [&](const std::string& name) { return tree.IsFile(folder / name); };
   if (std::ranges::all_of(variables, has_file)) return {folder, true};
   for (const char* name : {"__params__", "params", "weights"}) {
     const bool is_variable = std::ranges::count(variables, name) > 0;
-    if (!is_variable && IsFile(folder / name)) return {folder / name, false};
+    if (!is_variable && tree.IsFile(folder / name)) return {folder / name, false};
   }
   if (std::ranges::any_of(variables, has_file)) return {folder, true};
 
   // Paddle 1 let the weights have any name. Under a prefix, a stranger's file is never guessed.
-  const Paths others = OfKind(List(folder), FileKind::kRecords);
+  const Paths others = OfKind(tree, tree.List(folder), FileKind::kRecords);
   if (!HasProgramExtension(files.program) && others.size() == 1) return {others[0], false};
   const fs::path prefix = PrefixOf(files.program);
-  if (const fs::path checkpoint = fs::path(prefix) += ".pdparams"; IsFile(checkpoint)) {
+  if (const fs::path checkpoint = fs::path(prefix) += ".pdparams"; tree.IsFile(checkpoint)) {
     return {checkpoint, false};
   }
   VariableFile(folder, variables.front());
