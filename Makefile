@@ -2,7 +2,10 @@
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache pkg-config catch2 flatbuffers-compiler \
   libabsl-dev libcli11-dev libflatbuffers-dev libhwy-dev libjpeg-dev libprotobuf-dev \
-  libpng-dev libsimdjson-dev libspdlog-dev libyaml-cpp-dev protobuf-compiler
+  libsimdjson-dev libspdlog-dev protobuf-compiler
+# For the command alone. The last five are what the static libarchive needs.
+BUILD_PACKAGES += libvips-dev libyaml-cpp-dev libarchive-dev \
+  libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev
 TEST_PACKAGES := python3-numpy python3-pil graphviz
 
 .PHONY: demo test build configure

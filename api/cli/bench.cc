@@ -96,9 +96,11 @@ std::string TraceEvents(const Profile& profile) {
 
 void Bench(const RunArguments& run, const BenchArguments& arguments) {
   const double baseline_mib = PeakRssMib();
+  std::optional<NamedModel> model;
   std::optional<Predictor> predictor;
-  const double open_ms = Milliseconds([&] { predictor.emplace(OpenPredictor(run)); });
-  const std::vector<NamedTensors> sets = MakeInputSets(*predictor, run, arguments.shapes);
+  const double open_ms =
+      Milliseconds([&] { predictor.emplace(model.emplace(run).OpenPredictor()); });
+  const std::vector<NamedTensors> sets = MakeInputSets(*predictor, *model, run, arguments.shapes);
   const double first_ms = open_ms + Milliseconds([&] { predictor->Run(sets[0]); });
 
   std::vector<double> times(arguments.runs);

@@ -1,11 +1,12 @@
 #include <filesystem>
 
 #include "api/cli/commands.h"
+#include "api/cli/named_model.h"
 #include "api/cli/progress.h"
-#include "api/cli/recipe.h"
+#include "api/cli/settings/settings.h"
 #include "api/cli/text.h"
 #include "api/save.h"
-#include "framework/formats/model_files.h"
+#include "framework/formats/atomic_file.h"
 
 namespace scull::cli {
 
@@ -15,22 +16,26 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
                                : arguments.weights == "separate" ? WeightsLayout::kSeparate
                                                                  : WeightsLayout::kSafetensors;
   namespace fs = std::filesystem;
-  const fs::path from = FindModelFiles(source.model, source.options.params).folder;
+  NamedModel named(source);
   std::error_code absent;
-  SCULL_ENFORCE(!fs::equivalent(from, arguments.folder, absent), "'", arguments.folder,
+  SCULL_ENFORCE(!fs::equivalent(named.folder(), arguments.folder, absent), "'", arguments.folder,
                 "' is the model's own folder, whose files could be lost; name another");
   std::optional<Progress> progress(std::in_place, "converting");
-  Model model = LoadModel(source.model, source.options.params);
+  ModelSource opened = named.OpenSource(DebugAttrs::kKeep);
+  Model model{std::move(opened.program), opened.load_weights(CPUPlace())};
   // Python tracebacks are often larger than the weights.
   for (Block& block : model.program.blocks) {
     for (OpDesc& op : block.ops) op.attrs.erase("op_callstack");
   }
   const bool has_prefix = layout != WeightsLayout::kSeparate;
   SaveModel(model, arguments.folder + (has_prefix ? "/model" : ""), {layout, arguments.fp16});
-  for (const char* settings : kSettingsFiles) {
-    if (!fs::is_regular_file(from / settings, absent)) continue;
-    fs::remove(fs::path(arguments.folder) / settings);
-    fs::copy_file(from / settings, fs::path(arguments.folder) / settings);
+  for (const fs::path& settings : FindSettings(named.tree(), named.folder())) {
+    if (!named.tree().IsRegular(settings)) continue;
+    const fs::path path = arguments.folder / settings.filename();
+    fs::remove(path);  // it may be a link to the original
+    AtomicFile copy(path);
+    copy.Write(named.tree().Open(settings).ReadAll());
+    copy.Commit();
   }
   progress.reset();
   PrintLine(

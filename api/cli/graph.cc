@@ -7,6 +7,7 @@
 #include <set>
 
 #include "api/cli/commands.h"
+#include "api/cli/named_model.h"
 #include "api/cli/text.h"
 #include "api/compiled_model.h"
 #include "framework/formats/atomic_file.h"
@@ -115,7 +116,8 @@ void Render(const std::string& dot, const std::string& file) {
 }  // namespace
 
 void DrawGraph(const RunArguments& arguments, bool optimized, const std::string& file) {
-  const ModelSource source = OpenModel(arguments.model, {.params = arguments.options.params});
+  NamedModel model(arguments);
+  const ModelSource source = model.OpenSource();
   std::string dot;
   if (optimized) {
     const auto compiled = Compile(source, {.place = arguments.options.place}, {});

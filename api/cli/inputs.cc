@@ -4,17 +4,15 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 
-#include "api/cli/picture.h"
-#include "api/cli/progress.h"
-#include "api/cli/recipe.h"
+#include "api/cli/arrays.h"
+#include "api/cli/pictures/read.h"
+#include "api/cli/settings/settings.h"
 #include "api/cli/text.h"
 #include "framework/core/log.h"
 #include "framework/core/names.h"
 #include "framework/formats/file_kind.h"
-#include "framework/formats/model_files.h"
 #include "framework/formats/npy.h"
 
 namespace scull::cli {
@@ -37,10 +35,10 @@ std::vector<std::string> WithoutImplied(const std::vector<std::string>& names) {
 }
 
 // Splits NAME=VALUE. Both a name and a path may hold '=', so the model's own names are tried first.
-Assignment Split(const Predictor& predictor, const std::string& argument) {
+std::optional<Assignment> SplitIfNamed(const Predictor& predictor, const std::string& argument) {
   const std::vector<std::string> names = NamesOf(predictor.inputs());
   for (const std::string& name : names) {
-    if (argument.starts_with(name + "=")) return {name, argument.substr(name.size() + 1)};
+    if (argument.starts_with(name + "=")) return {{name, argument.substr(name.size() + 1)}};
   }
   std::error_code unreadable;
   const size_t equals = argument.find('=');
@@ -49,6 +47,13 @@ Assignment Split(const Predictor& predictor, const std::string& argument) {
     Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", QuotedList(names),
          DidYouMean(name, names));
   }
+  return std::nullopt;
+}
+
+// NAME= may be left out if only one input can be meant.
+Assignment Split(const Predictor& predictor, const std::string& argument) {
+  if (const auto named = SplitIfNamed(predictor, argument)) return *named;
+  const std::vector<std::string> names = NamesOf(predictor.inputs());
   const std::vector<std::string> meant = WithoutImplied(names);
   SCULL_ENFORCE(meant.size() == 1, "write NAME=", argument,
                 " to say which input is meant; the model has ", QuotedList(names));
@@ -78,18 +83,18 @@ std::vector<double> ParseReals(const std::string& text, const char* flag) {
   return reals;
 }
 
-Recipe ChooseRecipe(const TensorInfo& input, const RunArguments& arguments) {
-  const PictureArguments& given = arguments.picture;
-  const std::string folder = FindModelFiles(arguments.model, arguments.options.params).folder;
-  Recipe recipe = ReadRecipe(folder).value_or(RecipeFor(input));
+Recipe ChooseRecipe(const TensorInfo& input, const NamedModel& model,
+                    const PictureArguments& given) {
+  Recipe recipe = ReadRecipe(model.tree(), model.folder()).value_or(RecipeFor(input));
+  if (TakesGray(input) && recipe.final_channels.empty()) recipe.channel_order = "gray";
   if (!given.size.empty()) {
     const std::vector<int64_t> sides = ParseCounts(given.size, "--size");
     if (sides.size() > 2 || std::ranges::min(sides) == 0) {
       throw UsageError("--size takes HEIGHT,WIDTH, or one number for both, from 1 up");
     }
-    recipe.resize = [size = Size{sides.front(), sides.back()}](Size) { return size; };
-    recipe.crop = {};
-    recipe.pad = {};
+    recipe.before = {[size = Size{sides.front(), sides.back()},
+                      filter = recipe.filter](Picture& picture) { picture.Resize(size, filter); }};
+    recipe.after.clear();
   }
   if (!given.mean.empty()) recipe.mean = ParseReals(given.mean, "--mean");
   if (!given.deviation.empty()) recipe.deviation = ParseReals(given.deviation, "--std");
@@ -105,18 +110,40 @@ Recipe ChooseRecipe(const TensorInfo& input, const RunArguments& arguments) {
 }
 
 // Also notes the inputs that the picture implies.
-DenseTensor PictureInput(const TensorInfo& input, const std::string& path,
-                         const RunArguments& arguments, NamedTensors& implied) {
-  const Prepared picture = Prepare(ReadPicture(path), ChooseRecipe(input, arguments));
-  std::fprintf(stderr, "%s\n",
-               Printable(StrCat(input.name, ": ", path, " as ", picture.steps)).c_str());
-  const auto height = static_cast<float>(picture.resized.height);
-  const auto width = static_cast<float>(picture.resized.width);
-  implied[kShapeInput] = MakeTensor<float>({1, 2}, {height, width});
-  implied[kScaleInput] =
-      MakeTensor<float>({1, 2}, {height / static_cast<float>(picture.original.height),
-                                 width / static_cast<float>(picture.original.width)});
-  return picture.tensor;
+DenseTensor PictureInput(const TensorInfo& input, const std::string& path, const NamedModel& model,
+                         const PictureArguments& given, NamedTensors& implied) {
+  Picture picture{ReadPicture(path)};
+  DenseTensor tensor = Prepare(picture, ChooseRecipe(input, model, given), input);
+  PrintNote(StrCat(input.name, ": ", path, " as ", picture.steps));
+  const auto pair = [](auto y, auto x) {
+    return MakeTensor<float>({1, 2}, {static_cast<float>(y), static_cast<float>(x)});
+  };
+  implied[kShapeInput] = pair(picture.resized.height, picture.resized.width);
+  implied[kScaleInput] = pair(picture.zoom.y, picture.zoom.x);
+  return tensor;
+}
+
+// The arrays that are named as inputs, or as the one that NAME= gives. A lone array may have any
+// name.
+NamedTensors NpzInputs(const Predictor& predictor, const std::string& argument) {
+  const std::optional<Assignment> named = SplitIfNamed(predictor, argument);
+  const std::string path = named ? named->value : argument;
+  const std::vector<std::string> wanted =
+      named ? std::vector{named->name} : NamesOf(predictor.inputs());
+  NamedTensors rest = ReadNpz(path);
+  NamedTensors inputs;
+  for (const std::string& name : wanted) inputs.insert(rest.extract(name));
+  if (inputs.empty() && rest.size() == 1) {
+    return {{Split(predictor, argument).name, rest.begin()->second}};
+  }
+  std::vector<std::string> unused;
+  for (const auto& [name, array] : rest) unused.push_back(name);
+  SCULL_ENFORCE(!inputs.empty(), "'", path, "' holds the arrays ", QuotedList(unused),
+                "; save them under the names of the inputs, ", QuotedList(wanted));
+  if (!named && !unused.empty()) {
+    Warn(Printable(StrCat("no input takes ", QuotedList(unused), " of '", path, "'")));
+  }
+  return inputs;
 }
 
 DDim DeclaredShape(const TensorInfo& input) {
@@ -143,27 +170,33 @@ DenseTensor MakeUp(DataType dtype, const DDim& dims) {
 
 }  // namespace
 
-Predictor OpenPredictor(const RunArguments& arguments) {
-  const Progress progress("loading");
-  return Predictor(arguments.model, arguments.options);
-}
-
-NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& arguments) {
+NamedTensors ReadInputs(const Predictor& predictor, const NamedModel& model,
+                        const RunArguments& arguments) {
   NamedTensors inputs;
   NamedTensors implied;
-  for (const std::string& argument : arguments.inputs) {
-    const auto [name, path] = Split(predictor, argument);
+  const auto fresh = [&](const std::string& name) -> const TensorInfo& {
     if (inputs.contains(name)) throw UsageError(StrCat("input '", name, "' is given twice"));
-    const TensorInfo& input = *std::ranges::find(predictor.inputs(), name, &TensorInfo::name);
-    const FileKind kind = KindOf(ByteSource::File(path));
-    SCULL_ENFORCE(
-        kind == FileKind::kNpy || kind == FileKind::kImage, "'", path,
-        "' is not a .npy, JPEG or PNG file; convert it, or write an array with numpy.save");
-    inputs[name] =
-        kind == FileKind::kNpy ? ReadNpy(path) : PictureInput(input, path, arguments, implied);
+    return *std::ranges::find(predictor.inputs(), name, &TensorInfo::name);
+  };
+  for (const std::string& argument : arguments.inputs) {
+    const std::string path =
+        SplitIfNamed(predictor, argument).value_or(Assignment{"", argument}).value;
+    const ByteSource file = ByteSource::File(path);
+    if (KindOf(file) == FileKind::kArchive) {
+      for (const auto& [name, array] : NpzInputs(predictor, argument)) {
+        inputs.emplace(name, InWidthOf(fresh(name), array, path));
+      }
+      continue;
+    }
+    const TensorInfo& input = fresh(Split(predictor, argument).name);
+    const bool is_npy = KindOf(file) == FileKind::kNpy;
+    SCULL_ENFORCE(is_npy || IsPicture(file), "'", path, "' is not a .npy or .npz file, nor a ",
+                  kPictureFormats, " picture; convert it, or write an array with numpy.save");
+    inputs[input.name] = is_npy ? InWidthOf(input, ReadNpy(path), path)
+                                : PictureInput(input, path, model, arguments.picture, implied);
   }
   if (implied.empty() && arguments.picture != PictureArguments()) {
-    throw UsageError("--size, --mean and the like are for pictures, and no input is a JPEG or PNG");
+    throw UsageError("--size, --mean and the like are for pictures, and no input is one");
   }
   for (const TensorInfo& input : predictor.inputs()) {
     if (implied.contains(input.name)) inputs.try_emplace(input.name, implied[input.name]);
@@ -189,9 +222,10 @@ void SetLoDs(const Predictor& predictor, const RunArguments& arguments, NamedTen
   }
 }
 
-std::vector<NamedTensors> MakeInputSets(const Predictor& predictor, const RunArguments& arguments,
+std::vector<NamedTensors> MakeInputSets(const Predictor& predictor, const NamedModel& model,
+                                        const RunArguments& arguments,
                                         const std::vector<std::string>& shapes) {
-  const NamedTensors files = ReadInputs(predictor, arguments);
+  const NamedTensors files = ReadInputs(predictor, model, arguments);
   std::map<std::string, std::vector<DDim>> shapes_of;
   size_t count = 1;
   for (const std::string& argument : shapes) {

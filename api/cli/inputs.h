@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "api/cli/commands.h"
+#include "api/cli/named_model.h"
 
 namespace scull::cli {
 
-Predictor OpenPredictor(const RunArguments& arguments);
-
 // The tensors that -i names.
-NamedTensors ReadInputs(const Predictor& predictor, const RunArguments& arguments);
+NamedTensors ReadInputs(const Predictor& predictor, const NamedModel& model,
+                        const RunArguments& arguments);
 
 // Throws what to add to the command line if an input is missing.
 void RequireAllInputs(const Predictor& predictor, const NamedTensors& given);
@@ -22,7 +22,8 @@ void SetLoDs(const Predictor& predictor, const RunArguments& arguments, NamedTen
 
 // Sets of inputs to time: the files given, and made-up values for the rest. An input that has
 // several shapes takes the next one in each set.
-std::vector<NamedTensors> MakeInputSets(const Predictor& predictor, const RunArguments& arguments,
+std::vector<NamedTensors> MakeInputSets(const Predictor& predictor, const NamedModel& model,
+                                        const RunArguments& arguments,
                                         const std::vector<std::string>& shapes);
 
 }  // namespace scull::cli

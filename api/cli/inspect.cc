@@ -6,6 +6,7 @@
 
 #include "api/cli/commands.h"
 #include "api/cli/inspect_weights.h"
+#include "api/cli/named_model.h"
 #include "api/cli/text.h"
 #include "api/compiled_model.h"
 #include "framework/core/device_registry.h"
@@ -44,7 +45,8 @@ void CountWeights(const Program& program, Report& report) {
 Report Examine(const RunArguments& arguments) {
   const Place& place = arguments.options.place;
   if (!HasDeviceKind(place.kind())) MakeDeviceContext(place, {});  // throws the reason
-  const ModelSource source = OpenModel(arguments.model, {.params = arguments.options.params});
+  NamedModel model(arguments);
+  const ModelSource source = model.OpenSource();
   const Program& program = source.program;
   const int64_t version = program.version;
   Report report{source.format,

@@ -136,7 +136,9 @@ class CommandLine {
   }
 
   void AddModelFiles(CLI::App& command) {
-    command.add_option("MODEL", run_.model, "A folder, a program file or a path prefix")
+    command
+        .add_option("MODEL", run_.model,
+                    "A folder, a program file, a path prefix, or a tar or zip file")
         ->required();
     command
         .add_option("--params", run_.options.params,
@@ -168,7 +170,7 @@ class CommandLine {
     PredictorOptions& options = run_.options;
     AddModelOptions(command);
     AddRepeated(command, "-i,--input", run_.inputs, "[NAME=]FILE",
-                "A .npy, JPEG or PNG input; NAME= may be left out if there is only one");
+                "A .npy or .npz file, or a picture; NAME= may be left out if there is only one");
     AddPictureOptions(command);
     AddRepeated(command, "--lod", run_.lods, "[NAME=]0,4,9",
                 "An input's sequence offsets; repeat for more levels");

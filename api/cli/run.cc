@@ -92,8 +92,9 @@ void MakeFolder(const std::string& folder) {
 }
 
 void Run(const RunArguments& arguments) {
-  Predictor predictor = OpenPredictor(arguments);
-  NamedTensors inputs = ReadInputs(predictor, arguments);
+  NamedModel model(arguments);
+  Predictor predictor = model.OpenPredictor();
+  NamedTensors inputs = ReadInputs(predictor, model, arguments);
   RequireAllInputs(predictor, inputs);
   SetLoDs(predictor, arguments, inputs);
   const std::vector<DenseTensor>& outputs = predictor.Run(inputs);

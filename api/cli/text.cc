@@ -1,6 +1,7 @@
 #include "api/cli/text.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <simdjson.h>
@@ -21,6 +22,8 @@ std::string Printable(std::string_view text) {
 
 void PrintLine(std::string_view line) { std::puts(Printable(line).c_str()); }
 
+void PrintNote(std::string_view line) { std::fprintf(stderr, "%s\n", Printable(line).c_str()); }
+
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
@@ -33,6 +36,15 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_v
     absl::StripTrailingAsciiWhitespace(&line);
     PrintLine(line);
   }
+}
+
+std::optional<double> ParseReal(const std::string& text) {
+  const size_t slash = text.find('/');
+  double above = 0;
+  double below = 1;
+  const bool is_number = absl::SimpleAtod(text.substr(0, slash), &above) &&
+                         (slash == text.npos || absl::SimpleAtod(text.substr(slash + 1), &below));
+  return is_number && std::isfinite(above / below) ? std::optional(above / below) : std::nullopt;
 }
 
 std::string JsonString(std::string_view text) {

@@ -1,13 +1,17 @@
 """pictures_test.py SCULL: what a picture has become when it reaches the model."""
 
+import io
+import struct
 import sys
 import unittest
+import zlib
 
 import numpy as np
 from command import CELSIUS, CommandTest, scull
+from programs import echo
 
 try:
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, PngImagePlugin
 except ImportError:
     print("skipped: this Python has no Pillow")
     sys.exit(77)
@@ -15,20 +19,38 @@ except ImportError:
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 
 
+def encoded(picture, kind, **options):
+    picture.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def png(height, width, depth, colour_type, rows):
+    header = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
+    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(b"\0" + r for r in rows)), b"IEND"]
+    framed = [struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def as_pillow_shows(data):
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("RGBA")
+    white = Image.new("RGBA", upright.size, "white")
+    return np.asarray(Image.alpha_composite(white, upright))[..., :3]
+
+
 class Pictures(CommandTest):
-    def fed(self, picture, *flags, dims="-1, 3, -1, -1", settings=None, name="picture.png", **save):
+    def fed(self, picture, *flags, dims=(-1, 3, -1, -1)):
         """Height, width and channels, from a model that returns its input."""
-        program = CELSIUS.read_text().replace("dims: -1", f"dims: [{dims}]")
-        (self.folder / "model.pbtxt").write_text(
-            program.replace("1.8", "1").replace("f: 32", "f: 0")
-        )
-        if settings:
-            (self.folder / "inference.yml").write_text(settings, "utf-8")
-        picture.save(self.folder / name, **save)
-        done = scull("run", self.folder, "-i", self.folder / name, "-o", self.folder, *flags)
+        (self.folder / "model.pbtxt").write_text(echo("x", dims=list(dims)))
+        path = self.folder / "picture [1].dat"
+        path.write_bytes(picture if isinstance(picture, bytes) else encoded(picture, "png"))
+        done = scull("run", self.folder, "-i", path, "-o", self.folder, *flags)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.said = done.stderr
         return np.load(self.folder / "output_0.npy")[0].transpose(1, 2, 0)
+
+    def reads(self, data, want=None, levels=0):
+        want = as_pillow_shows(data) if want is None else want
+        np.testing.assert_allclose(self.fed(data) * 255, want, rtol=0, atol=levels + 0.01)
 
     def test_options(self):
         flags = ["--channel-order", "bgr", "--mean", "0.1,0.2,0.3", "--std", "0.5"]
@@ -45,17 +67,8 @@ class Pictures(CommandTest):
         self.assertIn("add --pixel-scale 1", self.said)
 
     def test_a_detector_needs_only_the_picture(self):
-        ends = "".join(
-            f"""ops {{ type: "{op}" inputs {{ parameter: "X" arguments: "{source}" }}
-                outputs {{ parameter: "Out" arguments: "{target}" }}
-                attrs {{ name: "col" i: {i} }} }}
-            """
-            for i, name in enumerate(["im_shape", "image", "scale_factor"])
-            for op, source, target in [("feed", "feed", name), ("fetch", name, "fetch")]
-        )
         model, picture = self.folder / "model.pbtxt", self.folder / "picture.png"
-        feed = 'vars { name: "feed" type { type: FEED_MINIBATCH } persistable: true }'
-        model.write_text(f"blocks {{ {feed} {ends} }}")
+        model.write_text(echo("im_shape", "image", "scale_factor"))
         Image.fromarray(PIXELS).save(picture)
         self.refuses("add -i image=FILE\n", "run", model)
         done = scull("run", model, "-i", picture, "--size", "20,120")
@@ -63,76 +76,79 @@ class Pictures(CommandTest):
         self.assertRegex(done.stdout, r"(?s)im_shape.*\[20, 120\].*scale_factor.*\[0.5, 2\]")
 
     def test_a_fixed_input_sets_size_and_channels(self):
-        gray = PIXELS @ [0.299, 0.587, 0.114] / 255
-        want = gray.reshape(20, 2, 30, 2, 1).mean(axis=(1, 3))  # what halving bilinearly comes to
-        np.testing.assert_allclose(
-            self.fed(Image.fromarray(PIXELS), dims="1, 1, 20, 30"), want, atol=1e-6
-        )
+        gray = (PIXELS @ [9798, 19235, 3735] + 2**14) >> 15  # OpenCV's, in bytes
+        want = (gray.reshape(20, 2, 30, 2, 1).sum(axis=(1, 3)) + 2) // 4  # halved bilinearly
+        got = self.fed(Image.fromarray(PIXELS), dims=[1, 1, 20, 30])
+        np.testing.assert_allclose(got, want / 255, atol=1e-6)
 
-    def test_every_kind_of_png(self):
-        for mode in ["1", "L", "P", "LA", "RGBA"]:
-            picture = Image.fromarray(PIXELS).convert(mode)
-            want = np.asarray(picture.convert("RGB")) / 255
-            np.testing.assert_allclose(self.fed(picture), want, atol=1e-6, err_msg=mode)
-        np.testing.assert_allclose(self.fed(Image.new("RGBA", (2, 2), (0, 0, 0, 0))), 1)
+    def test_every_format_and_mode(self):
+        with_alpha = Image.fromarray(np.dstack([PIXELS, PIXELS[::-1, :, 0]]))
+        for kind, modes in [
+            ("png", ["1", "L", "LA", "P", "RGB", "RGBA"]),
+            ("jpeg", ["L", "RGB", "CMYK"]),
+            ("bmp", ["1", "L", "P", "RGB"]),
+            ("webp", ["RGB", "RGBA"]),
+            ("tiff", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK"]),
+            ("gif", ["L", "P"]),
+        ]:
+            for mode in modes:
+                with self.subTest(kind=kind, mode=mode):
+                    self.reads(encoded(with_alpha.convert(mode), kind), levels=mode == "CMYK")
+        self.reads(encoded(Image.fromarray(PIXELS), "jpeg", progressive=True))
+        self.reads(encoded(Image.fromarray(PIXELS), "tiff", compression="tiff_lzw"), PIXELS)
+
+    def test_a_transparent_colour_is_white(self):
+        pixels = np.uint8([[5, 6, 5]])
+        for mode in ["L", "P"]:
+            data = encoded(Image.fromarray(pixels).convert(mode), "png", transparency=5)
+            self.reads(data, [[[255] * 3, [6] * 3, [255] * 3]])
+
+    def test_sixteen_bits_keep_their_high_byte(self):
+        wide = (PIXELS.astype(int) * 256 + PIXELS[::-1]).astype(">u2")
+        gray = PIXELS[..., [0, 0, 0]]
+        self.reads(png(40, 60, 16, 2, [row.tobytes() for row in wide]), PIXELS)
+        self.reads(png(40, 60, 16, 0, [row.tobytes() for row in wide[..., 0]]), gray)
+        self.reads(encoded(Image.fromarray(wide[..., 0].astype("<u2")), "tiff"), gray)
+
+    def test_gamma_is_not_applied(self):
+        info = PngImagePlugin.PngInfo()
+        info.add(b"gAMA", struct.pack(">I", 100000))
+        self.reads(encoded(Image.fromarray(PIXELS), "png", pnginfo=info), PIXELS)
 
     def test_a_photo_is_turned_upright(self):
+        exif = Image.Exif()
         for orientation in range(1, 9):
-            exif = Image.Exif()
             exif[0x112] = orientation
-            got = self.fed(Image.fromarray(PIXELS), name="photo.jpg", exif=exif, subsampling=0)
-            with Image.open(self.folder / "photo.jpg") as photo:
-                want = np.asarray(ImageOps.exif_transpose(photo)) / 255
-            np.testing.assert_allclose(got, want, atol=2 / 255, err_msg=str(orientation))
+            self.reads(jpeg := encoded(Image.fromarray(PIXELS), "jpeg", exif=exif))
+        for kind in ["png", "webp", "tiff"]:
+            data = encoded(Image.fromarray(PIXELS), kind, exif=exif, lossless=True)
+            self.reads(data, np.rot90(PIXELS))
+        xmp = b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta/>" + b" " * 5000
+        segment = b"\xff\xe1" + struct.pack(">H", len(xmp) + 2) + xmp
+        self.reads(jpeg[:2] + segment + jpeg[2:], as_pillow_shows(jpeg))
 
-    def test_the_models_own_settings_are_the_default(self):
-        settings = """PreProcess:
-          transform_ops:
-          - ResizeImage: {resize_short: 40}
-          - CropImage: {size: 20}
-          - NormalizeImage: {scale: 1./255., mean: [0.5, 0.5, 0.5], std: [1, 2, 4]}
-          - ToCHWImage: null"""
-        want = (PIXELS[10:30, 20:40] / 255 - 0.5) / [1, 2, 4]
-        np.testing.assert_allclose(
-            self.fed(Image.fromarray(PIXELS), settings=settings), want, atol=1e-6
-        )
-        self.assertIn("inference.yml", self.said)
+    def is_refused(self, text, data):
+        (path := self.folder / "bad").write_bytes(data)
+        self.refuses(text, "run", CELSIUS, "-i", path)
 
-    def test_the_settings_choose_the_interpolation(self):
-        step = "ResizeImage: {size: [30, 20], interpolation: nearest}"
-        got = self.fed(Image.fromarray(PIXELS), settings=f"PreProcess: {{transform_ops: [{step}]}}")
-        np.testing.assert_array_equal(got, PIXELS[::2, ::2])
+    def test_a_cut_picture_is_refused(self):
+        for kind in ["png", "jpeg", "bmp", "webp", "tiff", "gif"]:
+            data = encoded(Image.fromarray(PIXELS), kind)
+            for length in [20, len(data) * 3 // 4]:
+                with self.subTest(kind=kind, length=length):
+                    self.is_refused("cannot read the picture", data[:length])
 
-    def test_settings_as_people_save_them(self):
-        for end in ["\n", "\r\n", "\r"]:
-            lines = ["\ufeffPreProcess:", " transform_ops:", " - DecodeImage:", "    img_mode: bgr"]
-            got = self.fed(Image.fromarray(PIXELS), settings=end.join(lines))
-            np.testing.assert_array_equal(got, PIXELS[..., ::-1])
+    def test_a_huge_picture_is_refused_by_its_header(self):
+        self.is_refused("50000 high and 60000 wide", png(50000, 60000, 8, 2, [bytes(9)]))
+        jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
+        huge = jpeg.replace(struct.pack(">HH", 40, 60), struct.pack(">HH", 50000, 60000), 1)
+        self.is_refused("50000 high and 60000 wide", huge)
+        bmp = encoded(Image.fromarray(PIXELS), "bmp")
+        huge = bmp[:18] + struct.pack("<II", 60000, 50000) + bmp[26:]
+        self.is_refused("cannot read the picture", huge)
 
-    def test_sizes_of_the_toolkits(self):
-        ocr = "PreProcess: {transform_ops: [%s]}"
-        for settings, size in [
-            (ocr % "DetResizeForTest: {resize_long: 960}", (640, 1024)),
-            (ocr % "DetResizeForTest: {limit_side_len: 960, limit_type: max}", (32, 64)),
-            (ocr % "RecResizeImg: {image_shape: [3, 48, 320]}", (48, 320)),
-            ("Preprocess: [{type: Resize, target_size: [80, 90], keep_ratio: true}]", (60, 90)),
-            ("Preprocess: [{type: PadStride, stride: 32}, {type: Permute}]", (64, 64)),
-        ]:
-            self.assertEqual(self.fed(Image.fromarray(PIXELS), settings=settings).shape[:2], size)
-
-    def test_settings_that_are_not_understood_are_said_to_be(self):
-        self.fed(Image.fromarray(PIXELS), settings="Preprocess: [{type: WarpAffine}]")
-        self.assertIn("is not applied: step WarpAffine", self.said)
-        settings = "PreProcess: {transform_ops: [DecodeImage: {img_mode: BRG}]}"
-        self.fed(Image.fromarray(PIXELS), settings=settings)
-        self.assertIn("is not applied: img_mode is 'BRG'", self.said)
-
-    def test_a_damaged_picture(self):
-        for name in ["cut.png", "cut.jpg"]:
-            path = self.folder / name
-            Image.fromarray(PIXELS).save(path)
-            path.write_bytes(path.read_bytes()[:900])
-            self.refuses(name, "run", CELSIUS, "-i", path)
+    def test_samples_with_no_known_range_are_refused(self):
+        self.is_refused("give it as a .npy", encoded(Image.new("F", (4, 4), 0.5), "tiff"))
 
 
 unittest.main()

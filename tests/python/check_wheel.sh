@@ -16,6 +16,11 @@ python3 -m venv "$scratch/git"
 "$scratch/git/bin/pip" install --quiet auditwheel
 "$scratch/git/bin/auditwheel" repair --wheel-dir build/wheelhouse "$scratch"/plain/*.whl
 
+if [[ $(find build/wheelhouse -name '*.whl' -size +10M) ]]; then
+  echo "the repaired wheel is over 10 MB" >&2
+  exit 1
+fi
+
 python3 -m venv "$scratch/wheel"
 "$scratch/wheel/bin/pip" install --quiet build/wheelhouse/*.whl pytest "$@"
 package=$(echo "$scratch"/wheel/lib/*/site-packages/scull)

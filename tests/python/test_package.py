@@ -166,6 +166,11 @@ def test_the_command_is_in_the_wheel():
     assert "softmax" in subprocess.check_output(command, text=True)
 
 
+def test_the_command_reads_pictures():
+    command = Path(sys.executable).with_name("scull")
+    subprocess.run([sys.executable, "tests/cli/pictures_test.py", command], check=True)
+
+
 def test_the_example_that_the_manual_quotes():
     example = Path("examples/build_and_run.py")
     printed = subprocess.check_output([sys.executable, example], text=True)

@@ -1,0 +1,31 @@
+"""The wheel's scull-read-picture, on Pillow. api/cli/pictures/read.cc says what it must do."""
+
+import struct
+import sys
+
+
+def read(most_pixels: int) -> None:
+    from PIL import Image, ImageOps  # here, so that its absence is reported like any other failure
+
+    Image.MAX_IMAGE_PIXELS = None
+    image: Image.Image = Image.open(sys.stdin.buffer)
+    if image.height * image.width > most_pixels:
+        size = f"{image.height} high and {image.width} wide"
+        raise ValueError(f"it is {size}, and the limit is {most_pixels} pixels")
+    if image.mode == "F" or (image.mode == "I" and image.format != "PNG"):
+        raise ValueError("its samples are not of 8 or 16 unsigned bits; give it as a .npy file")
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):  # Pillow would clip these, where the toolkits keep the high byte
+        image = Image.frombytes("L", image.size, image.convert("I").tobytes("raw", "I;16B")[::2])
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    pixels = image.convert("RGB").tobytes()
+    sys.stdout.buffer.writelines([struct.pack("qq", image.height, image.width), pixels])
+
+
+if __name__ == "__main__":
+    try:
+        read(int(sys.argv[1]))
+    except Exception as error:
+        sys.exit(str(error))
