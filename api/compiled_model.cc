@@ -44,17 +44,21 @@ void PlaceWeights(NamedTensors& weights, const Place& place) {
 
 }  // namespace
 
+Program Lower(Program program, const Limits& limits) {
+  RefuseTrainingProgram(program);
+  LowerOldOpVersions(program);
+  LowerTensorArrays(program);
+  Verify(program, limits);
+  LowerOldScalars(program);
+  LowerHalfPrecision(program);
+  LowerToSingleAssignment(program);
+  return program;
+}
+
 std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,
                                              const NameSet& variable_weights) {
-  Model model{source.program};
-  RefuseTrainingProgram(model.program);
-  LowerOldOpVersions(model.program);
-  LowerTensorArrays(model.program);
-  Verify(model.program, options.limits);
-  LowerOldScalars(model.program);
-  LowerHalfPrecision(model.program);
-  LowerToSingleAssignment(model.program);
+  Model model{Lower(source.program, options.limits)};
   CheckKeptNames(model.program, options.keep);
   Grant(model.program.file_permissions, options);
 
@@ -62,8 +66,9 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   model.weights = source.load_weights(options.optimize ? CPUPlace() : options.place);
   for (const std::string& name : variable_weights) model.weights.erase(name);
   if (options.optimize) {
-    OptimizeBodies(model, options.place, options.keep);
-    Graph graph(std::move(model), options.place, options.keep);
+    const auto folder = std::make_shared<Folder>(model.weights, options.limits);
+    OptimizeBodies(model, options.place, options.keep, folder);
+    Graph graph(std::move(model), options.place, options.keep, folder);
     Optimize(graph);
     model = std::move(graph).Finish();
   }
@@ -72,7 +77,7 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   NameSet written = WrittenVariables(model.program);
   std::erase_if(written, [&](const std::string& name) {
     const VarDesc* var = model.program.FindVar(0, name);
-    return !var || !var->persistable;
+    return !var || !var->persistable || name == kFetchList;
   });
   return std::make_shared<CompiledModel>(
       CompiledModel{std::move(model.program), std::move(model.weights), std::move(written)});

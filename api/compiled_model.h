@@ -16,6 +16,9 @@ struct CompiledModel {
   NameSet written;  // the persistable variables that ops write; other weights are constants
 };
 
+// Verifies a program as it was read, and brings it to the form that passes and the executor take.
+Program Lower(Program program, const Limits& limits);
+
 // `variable_weights` are left out of the result: the predictor supplies them at each run.
 std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,

@@ -1,6 +1,13 @@
 #include "api/original_weights.h"
 
+#include "framework/core/device_context.h"
+
 namespace scull {
+
+DenseTensor Unshared(DenseTensor tensor) {
+  const bool is_shared = tensor.buffer().use_count() > 1 || !tensor.buffer()->owner;
+  return is_shared ? CopyTo(tensor, tensor.place()) : std::move(tensor);
+}
 
 NamedTensors& OriginalWeights::Stored() {
   if (!stored_) stored_ = source_.load_weights(CPUPlace());
@@ -22,7 +29,8 @@ DenseTensor& OriginalWeights::Get(std::string_view name) {
 }
 
 NamedTensors OriginalWeights::Snapshot() {
-  NamedTensors weights = Stored();
+  NamedTensors weights = stored_ ? *stored_ : source_.load_weights(CPUPlace());
+  for (auto& [name, weight] : weights) weight = Unshared(std::move(weight));
   for (const auto& [name, weight] : own_) weights[name] = CopyTo(weight, CPUPlace());
   return weights;
 }
@@ -31,6 +39,11 @@ DenseTensor& OriginalWeights::MakeVariable(std::string_view name) {
   DenseTensor& weight = Get(name);
   variable_names_.emplace(name);
   return weight;
+}
+
+void OriginalWeights::Update(std::string_view name, const DenseTensor& value) {
+  DenseTensor& own = Get(name);
+  if (value.buffer() != own.buffer()) DeviceContextPool::Instance().Copy(value, CPUPlace(), &own);
 }
 
 void OriginalWeights::CopyVariablesFrom(const OriginalWeights& other) {

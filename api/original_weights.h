@@ -7,6 +7,9 @@
 
 namespace scull {
 
+// The tensor itself if nothing else can reach its elements, or else a copy.
+DenseTensor Unshared(DenseTensor tensor);
+
 // One predictor's weights as the model stores them. A compiled model keeps no originals, so they
 // are read again when someone first asks.
 class OriginalWeights {
@@ -15,12 +18,14 @@ class OriginalWeights {
 
   // This predictor's own copy. The tensor and its elements keep their addresses.
   DenseTensor& Get(std::string_view name);
-  // Every weight's present value, which later changes leave alone.
+  // Every weight's present value, in memory of its own.
   NamedTensors Snapshot();
 
   // The weights that the host may change.
   const NameSet& variable_names() const { return variable_names_; }
   DenseTensor& MakeVariable(std::string_view name);
+  // Takes over what a run has made of such a weight, at the same address if it fits.
+  void Update(std::string_view name, const DenseTensor& value);
   void CopyVariablesFrom(const OriginalWeights& other);
 
  private:

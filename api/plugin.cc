@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <mutex>
 
+#include "framework/os/fork.h"
 #include "framework/registry/op_table.h"
 
 namespace scull {
@@ -47,8 +47,8 @@ void LoadPlugin(const std::string& path) try {
 
   // A library registers only the first time that it is opened, so a refusal has to be remembered.
   static std::mutex mutex;
+  const ForkSafeLock lock(mutex);
   static std::map<void*, std::string> refusals;
-  const std::lock_guard lock(mutex);
   void* library = nullptr;
   const std::vector<std::string> errors = RegisterAllOrNothing(
       [&] { library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL); });

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 #include "api/compiled_model.h"
 #include "api/original_weights.h"
+#include "api/run_error.h"
+#include "api/state.h"
 #include "api/stored_weights.h"
+#include "framework/core/device_registry.h"
 #include "framework/executor/executor.h"
+#include "framework/os/fork.h"
+#include "framework/os/pages.h"
 #include "ops/import/single_assignment.h"
 
 namespace scull {
@@ -31,25 +35,16 @@ int InputIndex(const std::vector<TensorInfo>& inputs, std::string_view name) {
        DidYouMean(name, known));
 }
 
-void CheckIdle(bool is_busy) {
-  if (!is_busy) return;
-  Fail(StatusCode::kFailedPrecondition,
-       "the predictor is in use by another thread; give each thread a clone");
-}
+// In place of the fork generation of the thread that is using a predictor.
+constexpr int kNoUser = -1;
 
-// Declared sizes are not checked: published models are run at sizes other than they declare.
-void CheckInput(const TensorInfo& info, const DenseTensor& tensor) try {
-  SCULL_ENFORCE(tensor.initialized(), "it has not been set");
-  tensor.raw_data();
-  SCULL_ENFORCE(info.dtype == DataType::kUndefined || tensor.dtype() == info.dtype, "it must be ",
-                info.dtype, ", but is ", tensor.dtype());
-  // Old files say nothing of a rank in the same way as new ones say 0-d.
-  SCULL_ENFORCE(!info.dims || info.dims->empty() || std::ssize(*info.dims) == tensor.rank(),
-                "it must have ", info.dims->size(), " axes, like ", *info.dims, ", but has shape ",
-                tensor.dims());
-  CheckLoD(tensor);
-} catch (...) {
-  RethrowWithContext(StrCat("input '", info.name, "': "));
+void CheckIdle(int user) {
+  if (user == kNoUser) return;
+  Fail(StatusCode::kFailedPrecondition,
+       user == ForkGeneration()
+           ? "the predictor is in use by another thread; give each thread a clone"
+           : "the predictor was in use by another thread when this process was forked; use a "
+             "clone of it");
 }
 
 OpenOptions ForOpening(const PredictorOptions& options) {
@@ -57,12 +52,18 @@ OpenOptions ForOpening(const PredictorOptions& options) {
 }
 
 ModelSource SourceOf(Model model) {
-  for (const auto& [name, weight] : model.weights) {
+  for (auto& [name, weight] : model.weights) {
     SCULL_ENFORCE(weight.initialized(), "weight '", name, "' holds no data");
+    weight = Unshared(std::move(weight));
     model.program.blocks.at(0).vars[name].persistable = true;
   }
   return {std::move(model.program), "built in code",
           [weights = std::move(model.weights)](const Place&) { return weights; }};
+}
+
+NamedTensors FailForLackOfOriginals(const Place&) {
+  Fail(StatusCode::kFailedPrecondition,
+       "the model was read from memory without a copy, so its original weights are gone");
 }
 
 // What a predictor and its clones have in common.
@@ -80,15 +81,18 @@ class Predictor::Impl {
   // Holds the predictor for one call, and makes its contexts the thread's.
   class Use {
    public:
-    explicit Use(Impl& impl) : busy_(impl.busy_), activation_(impl.contexts_) {
-      CheckIdle(busy_.exchange(true));
+    explicit Use(Impl& impl) : user_(impl.user_), activation_(impl.contexts_) {
+      if (impl.generation_ != ForkGeneration()) CheckNotLostToFork(impl.options().place);
+      int user = kNoUser;
+      user_.compare_exchange_strong(user, ForkGeneration());
+      CheckIdle(user);
     }
     Use(const Use&) = delete;
     Use& operator=(const Use&) = delete;
-    ~Use() { busy_ = false; }
+    ~Use() { user_ = kNoUser; }
 
    private:
-    std::atomic<bool>& busy_;
+    std::atomic<int>& user_;
     DeviceContextPool::Activation activation_;
   };
 
@@ -102,45 +106,61 @@ class Predictor::Impl {
   }
 
   template <typename Opener>
-  static std::unique_ptr<Impl> Open(const Opener& open, const PredictorOptions& options) try {
-    auto impl = std::make_unique<Impl>(std::make_shared<Family>(Family{open(), options}));
+  static std::unique_ptr<Impl> Open(const Opener& open, const PredictorOptions& options,
+                                    bool can_read_again = true) try {
+    const auto family = std::make_shared<Family>(Family{open(), options});
+    auto impl = std::make_unique<Impl>(family);
     const Use use(*impl);
     impl->CompileAndBind();
+    if (!can_read_again) family->source.load_weights = FailForLackOfOriginals;
     return impl;
   } catch (...) {
     RethrowWithContext("");
   }
 
+  // What a thread or a driver left behind in a parent process is in no state to be taken apart.
+  static void Destroy(std::unique_ptr<Impl> impl) {
+    if (impl && impl->generation_ != ForkGeneration() &&
+        (impl->user_ != kNoUser || IsLostToFork(impl->options().place))) {
+      std::ignore = impl.release();
+    }
+  }
+
   const Family& family() const { return *family_; }
-  bool is_busy() const { return busy_; }
+  int user() const { return user_; }
+  Interruption& interruption() { return interruption_; }
   TensorArray& feeds() { return feeds_; }
   TensorArray& fetches() { return fetches_; }
 
   std::unique_ptr<Impl> Clone() const {
     auto clone = std::make_unique<Impl>(family_);
     const Use use(*clone);
-    const std::lock_guard lock(cloning_mutex_);
+    const ForkSafeLock lock(cloning_mutex_);
     clone->originals_.CopyVariablesFrom(originals_);
+    clone->interruption_.set_time_limit(interruption_.time_limit());
     if (model_) clone->Bind(model_);
     return clone;
   }
 
+  void SetTimeLimit(Interruption::Seconds limit) {
+    const ForkSafeLock lock(cloning_mutex_);
+    interruption_.set_time_limit(limit);
+  }
+
   void Run(Profile* profile) try {
+    interruption_.BeginRun();
     for (DenseTensor& output : fetches()) output.ResetBuffer();
     for (size_t i = 0; i < feeds().size(); ++i) CheckInput(family_->inputs[i], feeds()[i]);
     if (!model_) CompileAndBind();
     for (const std::string& name : originals_.variable_names()) {
       InScope(name) = originals_.Get(name);
     }
-    executor_->Run(profile);
-    // An output can be a view of an input, a weight or another output. The host may write to any.
-    for (DenseTensor& output : fetches()) {
-      if (!executor_->arena().IsSoleUser(output)) output = CopyTo(output, CPUPlace());
-    }
+    Execute(profile);
+    SeparateFromHost();
   } catch (...) {
     for (DenseTensor& output : fetches()) output.ResetBuffer();  // half a result is none
     for (const std::string& name : options().keep) {
-      if (!IsWeight(name)) DropValue(name);
+      if (!IsWeight(name) && !(model_ && model_->weights.contains(name))) DropValue(name);
     }
     RethrowWithContext("");
   }
@@ -150,31 +170,47 @@ class Predictor::Impl {
     if (const int i = IndexOf(family_->inputs, name); i >= 0) return feeds()[i];
     const VarDesc* var = family_->source.program.FindVar(0, name);
     const bool is_weight = IsWeight(name);
-    const bool is_updated_by_ops = is_weight && model_ && model_->written.contains(name);
-    if (is_updated_by_ops || (!is_weight && std::ranges::count(options().keep, name) > 0)) {
+    if (IsState(name) || (!is_weight && std::ranges::count(options().keep, name) > 0)) {
       return InScope(name);
     }
     SCULL_ENFORCE(!var || is_weight, "variable '", name,
                   "' does not outlive a run; list it in the options' `keep`");
-    const std::lock_guard lock(cloning_mutex_);
+    const ForkSafeLock lock(cloning_mutex_);
     return originals_.Get(name);
   }
 
   DenseTensor& MutableWeight(std::string_view name) {
-    const std::lock_guard lock(cloning_mutex_);
+    const ForkSafeLock lock(cloning_mutex_);
     const bool was_constant = !originals_.variable_names().contains(name);
+    const bool is_state = IsState(name);
     DenseTensor& weight = originals_.MakeVariable(name);
+    if (is_state) weight = CopyTo(InScope(name), CPUPlace());
     if (was_constant) model_.reset();  // it has this weight folded into others
     return weight;
   }
 
   Model ToModel() {
-    const std::lock_guard lock(cloning_mutex_);
-    return {family_->source.program, originals_.Snapshot()};
+    const ForkSafeLock lock(cloning_mutex_);
+    NamedTensors weights = originals_.Snapshot();
+    for (auto& [name, weight] : weights) {
+      if (IsState(name)) weight = CopyTo(InScope(name), CPUPlace());
+    }
+    return {family_->source.program, std::move(weights)};
   }
 
+  bool IsOversized() const { return executor_ && executor_->arena().IsOversized(); }
+
   void ShrinkMemory() {
-    if (executor_) executor_->ReleaseMemory();
+    if (!executor_) return;
+    executor_->ReleaseMemory();
+    // The outputs stay where they are, but one may lie in a slot that is far larger.
+    for (const DenseTensor& output : fetches()) {
+      if (output.buffer().use_count() != 1) continue;
+      const char* start = static_cast<const char*>(output.buffer()->data);
+      const char* elements = static_cast<const char*>(output.raw_data());
+      DiscardPages(start, elements);
+      DiscardPages(elements + output.bytes(), start + output.buffer()->size);
+    }
   }
 
  private:
@@ -186,6 +222,41 @@ class Predictor::Impl {
   bool IsWeight(std::string_view name) const {
     const VarDesc* var = family_->source.program.FindVar(0, name);
     return var && var->persistable;
+  }
+
+  // Whether the scope has the present value of a weight, because ops update it and the host does
+  // not.
+  bool IsState(std::string_view name) const {
+    return state_names_.contains(name) && !originals_.variable_names().contains(name);
+  }
+
+  void Execute(Profile* profile) {
+    state_.BeginRun();
+    try {
+      executor_->Run(interruption_, profile);
+    } catch (const OpError& error) {
+      state_.UndoRun();
+      throw ExplainRunError(error, family_->source.program, options(), feeds());
+    } catch (...) {
+      state_.UndoRun();
+      throw;
+    }
+  }
+
+  // What outlives a run can be a view of an input, a weight or another such value, and the host may
+  // write to any of them.
+  void SeparateFromHost() {
+    const Arena& arena = executor_->arena();
+    MakePrivate(fetch_list_, arena);
+    for (const std::string& name : options().keep) {
+      if (!IsWeight(name)) MakePrivate(*scope_.Var(name), arena);
+    }
+    state_.EndRun(arena);
+    for (const std::string& name : originals_.variable_names()) {
+      if (!state_names_.contains(name)) continue;
+      const ForkSafeLock lock(cloning_mutex_);
+      originals_.Update(name, InScope(name));
+    }
   }
 
   // The variable stays, because the host may hold the address of a kept one.
@@ -208,19 +279,28 @@ class Predictor::Impl {
       if (!model->written.contains(name)) settings.constants.insert(name);
     }
     executor_ = std::make_unique<Executor>(model->program, scope_, std::move(settings));
-    const std::lock_guard lock(cloning_mutex_);
+    state_names_ = model->written;
+    state_ = State(state_names_, scope_);
+    state_.EndRun(executor_->arena());  // the first values are the model's, which clones share
+    const ForkSafeLock lock(cloning_mutex_);
     model_ = std::move(model);
   }
 
   const std::shared_ptr<const Family> family_;
-  std::atomic<bool> busy_ = false;
+  const int generation_ = ForkGeneration();
+  std::atomic<int> user_ = kNoUser;
+  Interruption interruption_;
   DeviceContextPool contexts_;
   Scope scope_;
   TensorArray& feeds_ = *scope_.Var(kFeedList)->GetMutable<TensorArray>();
-  TensorArray& fetches_ = *scope_.Var(kFetchList)->GetMutable<TensorArray>();
+  Variable& fetch_list_ = *scope_.Var(kFetchList);
+  TensorArray& fetches_ = *fetch_list_.GetMutable<TensorArray>();
+  NameSet state_names_;
+  State state_;
   std::unique_ptr<Executor> executor_;
 
-  // Guards changes to the two below, so that any thread may clone a predictor, even a busy one.
+  // Guards the time limit and the two below, so that any thread may clone a predictor, even a busy
+  // one.
   mutable std::mutex cloning_mutex_;
   std::shared_ptr<const CompiledModel> model_;  // null when it has to be compiled again
   OriginalWeights originals_;
@@ -244,9 +324,27 @@ Predictor Predictor::FromMemory(std::string_view program, std::string_view weigh
   return Predictor(Impl::Open(open, options));
 }
 
+Predictor Predictor::FromMemoryWithoutCopy(std::string_view program, std::string_view weights,
+                                           const PredictorOptions& options) {
+  const auto open = [&] {
+    DenseTensor lent(DataType::kUInt8, {std::ssize(weights)});
+    lent.ResetBuffer(
+        std::make_shared<Buffer>(Buffer{const_cast<char*>(weights.data()), weights.size()}));
+    OpenOptions opening = ForOpening(options);
+    opening.map_weights = false;
+    return OpenModelInMemory(program, lent, opening);
+  };
+  return Predictor(Impl::Open(open, options, false));
+}
+
 Predictor::Predictor(Predictor&&) noexcept = default;
-Predictor& Predictor::operator=(Predictor&&) noexcept = default;
-Predictor::~Predictor() = default;
+
+Predictor& Predictor::operator=(Predictor&& other) noexcept {
+  Impl::Destroy(std::exchange(impl_, std::move(other.impl_)));
+  return *this;
+}
+
+Predictor::~Predictor() { Impl::Destroy(std::move(impl_)); }
 
 Predictor Predictor::Clone() const { return Predictor(impl_->Clone()); }
 
@@ -257,13 +355,13 @@ DenseTensor& Predictor::Input(std::string_view name) { return Input(InputIndex(i
 
 DenseTensor& Predictor::Input(int index) {
   CheckIndex(index, inputs().size(), "input");
-  CheckIdle(impl_->is_busy());
+  CheckIdle(impl_->user());
   return impl_->feeds()[index];
 }
 
 const DenseTensor& Predictor::Output(int index) const {
   CheckIndex(index, outputs().size(), "output");
-  CheckIdle(impl_->is_busy());
+  CheckIdle(impl_->user());
   return impl_->fetches()[index];
 }
 
@@ -283,6 +381,19 @@ Profile Predictor::RunWithProfile() {
   Profile profile;
   impl_->Run(&profile);
   return profile;
+}
+
+void Predictor::Cancel() noexcept { impl_->interruption().Cancel(); }
+
+void Predictor::SetTimeLimit(std::chrono::duration<double> limit) {
+  SCULL_ENFORCE(limit.count() >= 0, "a time limit must be 0 or more seconds, not ", limit.count());
+  const Impl::Use use(*impl_);
+  impl_->SetTimeLimit(limit);
+}
+
+void Predictor::SetCancelCheck(std::function<bool()> should_cancel) {
+  const Impl::Use use(*impl_);
+  impl_->interruption().set_check(std::move(should_cancel));
 }
 
 const DenseTensor& Predictor::GetTensor(std::string_view name) {
@@ -307,6 +418,11 @@ Model Predictor::ToModel() {
 void Predictor::ShrinkMemory() {
   const Impl::Use use(*impl_);
   impl_->ShrinkMemory();
+}
+
+void Predictor::TrimMemory() {
+  const Impl::Use use(*impl_);
+  if (impl_->IsOversized()) impl_->ShrinkMemory();
 }
 
 }  // namespace scull

@@ -1,5 +1,11 @@
 #pragma once
 
+// clang-format off
+#include "api/needs_cxx20.h"
+// clang-format on
+
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,7 +20,7 @@ namespace scull {
 
 struct PredictorOptions {
   Place place = CPUPlace();
-  int threads = 0;             // 0 is one for each core that the process may use
+  int threads = 0;             // at most, and if 0 exactly, as many as can run at once
   std::vector<int> cpus = {};  // if given, worker threads run only on these cores
   bool optimize = true;        // false runs the program as written, on the plain kernels
   bool allow_tf32 = false;     // lets a GPU trade precision for speed
@@ -44,9 +50,13 @@ class Predictor {
   // `model` is a folder, a program file or a path prefix, in any format that Scull reads.
   explicit Predictor(const std::string& model, const PredictorOptions& options = {});
   explicit Predictor(Model model, const PredictorOptions& options = {});
-  // From the bytes of a program file and of a combined weights file, which are copied.
+  // From the bytes of a program file and of a combined weights file. It keeps a copy of them, from
+  // which it reads the original weights when they are asked for.
   static Predictor FromMemory(std::string_view program, std::string_view weights = {},
                               const PredictorOptions& options = {});
+  // The same in half the memory: it keeps no copy, so it cannot give or change a weight later.
+  static Predictor FromMemoryWithoutCopy(std::string_view program, std::string_view weights = {},
+                                         const PredictorOptions& options = {});
 
   Predictor(Predictor&&) noexcept;
   Predictor& operator=(Predictor&&) noexcept;
@@ -71,6 +81,14 @@ class Predictor {
   // Runs, and says how long each op took.
   Profile RunWithProfile();
 
+  // These end a run before its next op or loop pass, with kCancelled or kDeadlineExceeded.
+  // Any thread or signal handler may call Cancel. It does nothing if no run is under way.
+  void Cancel() noexcept;
+  // For each later run, also of later clones. Zero takes the limit away.
+  void SetTimeLimit(std::chrono::duration<double> limit);
+  // For a host that has to be asked. It is called very often, on the thread that called Run.
+  void SetCancelCheck(std::function<bool()> should_cancel);
+
   // An input, an output, a weight, or a variable named in `keep`.
   const DenseTensor& GetTensor(std::string_view name);
 
@@ -82,6 +100,8 @@ class Predictor {
 
   // Gives back the memory of activations. The next run takes what it needs again.
   void ShrinkMemory();
+  // The same, but only if it is over twice what runs keep needing. It may follow every run.
+  void TrimMemory();
 
  private:
   class Impl;

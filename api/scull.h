@@ -3,6 +3,10 @@
 // Everything that a program needs to load, build and run models and to add ops. The headers that
 // this one reaches are the public ones.
 
+// clang-format off
+#include "api/needs_cxx20.h"
+// clang-format on
+
 #include "api/maths.h"
 #include "api/plugin.h"
 #include "api/predictor.h"

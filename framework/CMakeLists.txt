@@ -2,7 +2,7 @@ set(abseil absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::no
            absl::strings absl::str_format)
 
 scull_add_layer(scull_framework OPTIMIZE -O2
-  FOLDERS core registry executor
+  FOLDERS os core registry executor
   LIBRARIES ${abseil} spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 
 scull_add_layer(scull_formats OPTIMIZE -Os

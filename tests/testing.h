@@ -32,6 +32,9 @@ inline auto Says(const std::string& text) { return Catch::Matchers::Contains(tex
 
 namespace scull::testing {
 
+// A test gets the threads that it asks for, however few cores the machine has.
+inline const int kOversubscribed = setenv("SCULL_OVERSUBSCRIBE", "1", 1);
+
 // Ends the test program, which CTest then lists as skipped. Keep tests that may skip in a file of
 // their own.
 [[noreturn]] inline void SkipProgram(const std::string& reason) {

@@ -45,8 +45,20 @@ std::span<const T> Span(const void* first, size_t count, const char* name) {
   return {static_cast<const T*>(count == 0 ? first : Required(first, name)), count};
 }
 
-PredictorOptions Options(const char* device, int threads) {
-  return {.place = Place::Parse(device ? device : "cpu"), .threads = threads};
+PredictorOptions Options(const scull_options* given) {
+  if (!given) return {};
+  SCULL_ENFORCE_GE(given->size, sizeof(scull_options), "'size' of the options");
+  PredictorOptions options{.place = Place::Parse(given->device ? given->device : "cpu"),
+                           .threads = given->threads};
+  const auto set = []<typename T>(T& limit, int64_t value, const char* name) {
+    SCULL_ENFORCE(value >= 0 && std::in_range<T>(value), "'", name, "' cannot be ", value);
+    if (value > 0) limit = static_cast<T>(value);
+  };
+  set(options.limits.max_block_depth, given->max_block_depth, "max_block_depth");
+  set(options.limits.max_loop_passes, given->max_loop_passes, "max_loop_passes");
+  set(options.limits.max_activation_bytes, given->max_activation_bytes, "max_activation_bytes");
+  set(options.limits.max_rank, given->max_rank, "max_rank");
+  return options;
 }
 
 template <typename Maker>
@@ -79,18 +91,33 @@ int scull_load_plugin(const char* path) {
 
 int scull_predictor_open(const char* model, const char* device, int threads,
                          scull_predictor** result) {
+  const scull_options options{sizeof options, device, threads};
+  return scull_predictor_open_with(model, &options, result);
+}
+
+int scull_predictor_open_with(const char* model, const scull_options* options,
+                              scull_predictor** result) {
   return scull::Create(
-      result, [&] { return Predictor(Required(model, "model"), scull::Options(device, threads)); });
+      result, [&] { return Predictor(Required(model, "model"), scull::Options(options)); });
 }
 
 int scull_predictor_from_memory(const void* program, size_t program_bytes, const void* weights,
                                 size_t weight_bytes, const char* device, int threads,
                                 scull_predictor** result) {
+  const scull_options options{sizeof options, device, threads};
+  return scull_predictor_from_memory_with(program, program_bytes, weights, weight_bytes, &options,
+                                          result);
+}
+
+int scull_predictor_from_memory_with(const void* program, size_t program_bytes, const void* weights,
+                                     size_t weight_bytes, const scull_options* options,
+                                     scull_predictor** result) {
+  // Nothing in this interface asks for a weight, so no copy is needed.
   return scull::Create(result, [&] {
-    return Predictor::FromMemory(
+    return Predictor::FromMemoryWithoutCopy(
         {Span<char>(program, program_bytes, "program").data(), program_bytes},
         {Span<char>(weights, weight_bytes, "weights").data(), weight_bytes},
-        scull::Options(device, threads));
+        scull::Options(options));
   });
 }
 
@@ -145,6 +172,25 @@ int scull_predictor_add_input_lod(scull_predictor* predictor, const char* name,
 
 int scull_predictor_run(scull_predictor* predictor) {
   return Guarded([&] { Required(predictor, "predictor")->predictor.Run(); });
+}
+
+void scull_predictor_cancel(scull_predictor* predictor) {
+  if (predictor) predictor->predictor.Cancel();
+}
+
+int scull_predictor_set_time_limit(scull_predictor* predictor, double seconds) {
+  return Guarded([&] {
+    Required(predictor, "predictor")
+        ->predictor.SetTimeLimit(std::chrono::duration<double>(seconds));
+  });
+}
+
+int scull_predictor_shrink_memory(scull_predictor* predictor) {
+  return Guarded([&] { Required(predictor, "predictor")->predictor.ShrinkMemory(); });
+}
+
+int scull_predictor_trim_memory(scull_predictor* predictor) {
+  return Guarded([&] { Required(predictor, "predictor")->predictor.TrimMemory(); });
 }
 
 int scull_predictor_output(const scull_predictor* predictor, int index, scull_tensor* result) {

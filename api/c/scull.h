@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* Other statuses are numbered as gRPC's are: 3 is an invalid argument, 5 is not found. */
-enum { SCULL_OK = 0 };
+enum { SCULL_OK = 0, SCULL_CANCELLED = 1, SCULL_DEADLINE_EXCEEDED = 4 };
 
 /* Element types, numbered as in Paddle's files. */
 enum {
@@ -40,6 +40,19 @@ typedef struct scull_tensor {
   size_t bytes;
 } scull_tensor;
 
+/* Set `size` to sizeof(scull_options), so that later releases can add members. Every other member
+ * has its default while it is zero. */
+typedef struct scull_options {
+  size_t size;
+  const char* device;
+  int32_t threads;
+  /* The limits on what a model may ask for. */
+  int32_t max_block_depth;
+  int64_t max_loop_passes;
+  int64_t max_activation_bytes;
+  int64_t max_rank;
+} scull_options;
+
 const char* scull_version(void);
 /* The message of this thread's last failure, valid until its next one. */
 const char* scull_last_error(void);
@@ -49,10 +62,16 @@ int scull_load_plugin(const char* path);
  * "cuda:N". `threads` of 0 is one for each core. */
 int scull_predictor_open(const char* model, const char* device, int threads,
                          scull_predictor** result);
-/* From the bytes of a program file and of a weights file, which are copied. */
+/* From the bytes of a program file and of a weights file, which are not kept. */
 int scull_predictor_from_memory(const void* program, size_t program_bytes, const void* weights,
                                 size_t weight_bytes, const char* device, int threads,
                                 scull_predictor** result);
+/* The same two with options, which may be NULL. */
+int scull_predictor_open_with(const char* model, const scull_options* options,
+                              scull_predictor** result);
+int scull_predictor_from_memory_with(const void* program, size_t program_bytes, const void* weights,
+                                     size_t weight_bytes, const scull_options* options,
+                                     scull_predictor** result);
 /* Shares the weights, and may run beside the original. */
 int scull_predictor_clone(const scull_predictor* predictor, scull_predictor** result);
 void scull_predictor_free(scull_predictor* predictor);
@@ -71,6 +90,16 @@ int scull_predictor_add_input_lod(scull_predictor* predictor, const char* name,
                                   const size_t* offsets, size_t count);
 
 int scull_predictor_run(scull_predictor* predictor);
+
+/* These end a run before its next op or loop pass, and the predictor stays usable. Any thread or
+ * signal handler may cancel, which does nothing between runs. A limit of 0 seconds is none. */
+void scull_predictor_cancel(scull_predictor* predictor);
+int scull_predictor_set_time_limit(scull_predictor* predictor, double seconds);
+
+/* These give back the memory of activations: always, or if it is over twice what runs keep needing.
+ */
+int scull_predictor_shrink_memory(scull_predictor* predictor);
+int scull_predictor_trim_memory(scull_predictor* predictor);
 
 /* The views are valid until the next run. A level that the output lacks has a count of 0. */
 int scull_predictor_output(const scull_predictor* predictor, int index, scull_tensor* result);

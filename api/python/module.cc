@@ -8,7 +8,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/plugin.h"
-#include "api/predictor.h"
+#include "api/python/gil.h"
+#include "api/python/predictor.h"
 #include "api/python/python_op.h"
 #include "api/save.h"
 #include "framework/formats/program_proto.h"
@@ -21,20 +22,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 using Arrays = std::map<std::string, Array>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-using Description = std::tuple<std::string, std::optional<std::string>, std::optional<LongList>>;
 using Permissions = std::tuple<bool, std::string, Strings, Strings>;
-
-Description Describe(const std::string& name, DataType dtype, const std::optional<LongList>& dims) {
-  return {name, dtype == DataType::kUndefined ? std::nullopt : std::optional(ToString(dtype)),
-          dims};
-}
-
-std::vector<Description> DescribeAll(const std::vector<TensorInfo>& infos) {
-  std::vector<Description> all;
-  for (const TensorInfo& info : infos) all.push_back(Describe(info.name, info.dtype, info.dims));
-  return all;
-}
 
 nb::dict ToDict(const NamedTensors& tensors) {
   nb::dict arrays;
@@ -48,55 +36,16 @@ NamedTensors CopiesOf(const Arrays& arrays) {
   return tensors;
 }
 
-// Outputs are copied out because they may be views of an input or of a weight.
-nb::list Run(Predictor& predictor, const Arrays& arrays, const std::map<std::string, LoD>& lods) {
-  std::vector<DenseTensor> outputs;
-  {
-    const nb::gil_scoped_release release;
-    // The last run's arrays may be gone by now.
-    for (const TensorInfo& input : predictor.inputs()) predictor.Input(input.name) = {};
-    for (const auto& [name, array] : arrays) predictor.Input(name) = Borrow(array);
-    for (const auto& [name, lod] : lods) predictor.Input(name).set_lod(lod);
-    for (const DenseTensor& output : predictor.Run()) outputs.push_back(Detach(output));
-  }
-  nb::list results;
-  for (const DenseTensor& output : outputs)
-    results.append(nb::make_tuple(ToNumpy(output), output.lod()));
-  return results;
-}
-
-void BindPredictor(nb::module_& module) {
-  nb::class_<PredictorOptions>(module, "Options")
-      .def("__init__",
-           [](PredictorOptions* self, const std::string& device, int threads, bool optimize,
-              const std::string& params, const Strings& allow_read, const Strings& allow_write) {
-             new (self) PredictorOptions{.place = Place::Parse(device),
-                                         .threads = threads,
-                                         .optimize = optimize,
-                                         .params = params,
-                                         .allow_read = allow_read,
-                                         .allow_write = allow_write};
-           });
-  nb::class_<Predictor>(module, "Predictor")
-      .def(nb::init<const std::string&, const PredictorOptions&>(), WithoutGil())
-      .def(nb::init<Model, const PredictorOptions&>(), WithoutGil())
-      .def("inputs", [](const Predictor& self) { return DescribeAll(self.inputs()); })
-      .def("outputs", [](const Predictor& self) { return DescribeAll(self.outputs()); })
-      .def("run", Run)
-      .def("clone", &Predictor::Clone, WithoutGil())
-      .def("to_model", &Predictor::ToModel, WithoutGil());
-}
-
 void BindModel(nb::module_& module) {
   using State = std::tuple<nb::bytes, Arrays, Permissions>;
   nb::class_<Model>(module, "Model")
-      .def_static("load", LoadModel, WithoutGil())
+      .def_static("load", LoadModel, nb::call_guard<WithoutGil>())
       .def(
           "save",
           [](const Model& self, const std::string& prefix, int layout, bool fp16) {
             SaveModel(self, prefix, {static_cast<WeightsLayout>(layout), fp16});
           },
-          WithoutGil())
+          nb::call_guard<WithoutGil>())
       .def("weights", [](const Model& self) { return ToDict(self.weights); })
       .def("with_weights",
            [](Model self, const Arrays& arrays) {
@@ -178,21 +127,39 @@ void SaveWeightsFile(const std::string& path, const Arrays& arrays, const std::s
       ->Run(scope, CPUPlace());
 }
 
-}  // namespace
-
-NB_MODULE(_core, module) {
-  // A message may quote a damaged file, so it need not be UTF-8.
-  static const nb::handle error_type = PyErr_NewExceptionWithDoc(
-      "scull.Error", "A bad model, input or request; the message names the cause.",
-      PyExc_RuntimeError, nullptr);
-  module.attr("Error") = error_type;
+void BindErrors(nb::module_& module) {
+  const auto add = [&](const char* name, nb::handle base, const char* doc) {
+    const std::string full_name = StrCat("scull.", name);
+    const nb::handle type = PyErr_NewExceptionWithDoc(full_name.c_str(), doc, base.ptr(), nullptr);
+    module.attr(name) = type;
+    return type;
+  };
+  static const nb::handle error_type = add(
+      "Error", PyExc_RuntimeError, "A bad model, input or request; the message names the cause.");
+  static const nb::handle cancelled_type =
+      add("Cancelled", error_type, "A run was ended early. The predictor is still usable.");
+  static const nb::handle timed_out_type =
+      add("TimedOut", cancelled_type, "A run passed its timeout.");
   nb::register_exception_translator([](const std::exception_ptr& caught, void*) {
     try {
       std::rethrow_exception(caught);
     } catch (const Error& error) {
-      PyErr_Format(error_type.ptr(), "%s", error.what());
+      if (PyErr_Occurred()) return;  // what a signal handler raised is the cause
+      const nb::handle type = error.code() == StatusCode::kCancelled          ? cancelled_type
+                              : error.code() == StatusCode::kDeadlineExceeded ? timed_out_type
+                                                                              : error_type;
+      // A message may quote a damaged file, so it need not be UTF-8.
+      PyErr_Format(type.ptr(), "%s", error.what());
     }
   });
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  // A daemon thread's objects are never freed, and that is no leak.
+  nb::set_leak_warnings(false);
+  BindErrors(module);
   module.attr("version") = SCULL_VERSION;
   BindPredictor(module);
   BindModel(module);

@@ -2,10 +2,20 @@
 
 #include <nanobind/stl/string.h>
 
+#include "api/python/gil.h"
 #include "framework/registry/op_registry.h"
 
 namespace scull::python {
 namespace {
+
+// Python code may give up the GIL and ask for it again.
+nb::object CallFunction(const nb::tuple& arguments) {
+  const nb::object call = nb::module_::import_("scull._ops").attr("call");
+  PyObject* results =
+      SleepIfExiting([&] { return PyObject_CallObject(call.ptr(), arguments.ptr()); });
+  if (!results) throw nb::python_error();
+  return nb::steal(results);
+}
 
 class PythonOp final : public OperatorBase {
  public:
@@ -14,7 +24,7 @@ class PythonOp final : public OperatorBase {
  private:
   void RunImpl(const Scope& scope, const Place&) const override {
     const OpSchema& schema = OpRegistry::Schema(Type());
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     try {
       nb::list arrays;
       for (const SlotSpec& slot : schema.inputs) {
@@ -23,14 +33,17 @@ class PythonOp final : public OperatorBase {
       nb::dict attrs;
       for (const AttrSpec& attr : schema.attrs)
         attrs[attr.name.c_str()] = ToPython(desc().GetAttr(attr.name));
-      const nb::object results =
-          nb::module_::import_("scull._ops").attr("call")(Type(), arrays, attrs);
+      const nb::object results = CallFunction(nb::make_tuple(Type(), arrays, attrs));
       SCULL_ENFORCE_EQ(nb::len(results), schema.outputs.size(), "number of arrays returned");
       for (size_t i = 0; i < schema.outputs.size(); ++i) {
         *scope.FindVar(Output(schema.outputs[i].name))->GetMutable<DenseTensor>() =
             CopyOf(nb::cast<Array>(results[i]));
       }
-    } catch (const nb::python_error& error) {
+    } catch (nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) {  // such as KeyboardInterrupt, which must get through
+        error.restore();
+        Fail(StatusCode::kCancelled, "the run was interrupted");
+      }
       Fail(StatusCode::kInvalidArgument, nb::repr(error.value()).c_str());
     }
   }

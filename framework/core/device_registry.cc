@@ -5,7 +5,8 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
+
+#include "framework/os/fork.h"
 
 namespace scull {
 namespace {
@@ -17,6 +18,7 @@ struct Devices {
   std::recursive_mutex mutex;
   std::map<std::string, DeviceFactory, std::less<>> factories;
   std::map<std::string, std::string, std::less<>> load_errors;
+  std::map<std::string, int, std::less<>> first_used_in;  // the fork generation, by kind
 };
 
 Devices& devices() {
@@ -43,13 +45,13 @@ std::map<std::string, std::filesystem::path> FindBackEnds() {
 }  // namespace
 
 bool RegisterDevice(std::string_view kind, DeviceFactory factory) {
-  const std::lock_guard lock(devices().mutex);
+  const ForkSafeLock lock(devices().mutex);
   devices().factories.emplace(kind, factory);
   return true;
 }
 
 bool HasDeviceKind(std::string_view kind) {
-  const std::lock_guard lock(devices().mutex);
+  const ForkSafeLock lock(devices().mutex);
   if (devices().factories.contains(kind)) return true;
   const auto back_ends = FindBackEnds();
   const auto found = back_ends.find(std::string(kind));
@@ -60,16 +62,17 @@ bool HasDeviceKind(std::string_view kind) {
 }
 
 std::vector<std::string> DeviceKinds() {
-  const std::lock_guard lock(devices().mutex);
+  const ForkSafeLock lock(devices().mutex);
   for (const auto& [kind, path] : FindBackEnds()) HasDeviceKind(kind);
   std::vector<std::string> kinds;
   for (const auto& [kind, factory] : devices().factories) kinds.push_back(kind);
   return kinds;
 }
 
-std::unique_ptr<DeviceContext> MakeDeviceContext(const Place& place, const DeviceOptions& options) {
-  const std::string_view kind = place.kind();
-  std::unique_lock lock(devices().mutex);
+namespace {
+
+DeviceFactory FactoryOf(std::string_view kind) {
+  const ForkSafeLock lock(devices().mutex);
   if (!HasDeviceKind(kind)) {
     if (const auto error = devices().load_errors.find(kind); error != devices().load_errors.end()) {
       Fail(StatusCode::kUnavailable, "the ", kind, " back end cannot be loaded: ", error->second);
@@ -78,8 +81,31 @@ std::unique_ptr<DeviceContext> MakeDeviceContext(const Place& place, const Devic
          kind, ".so is not beside the Scull library. This build has: ",
          absl::StrJoin(DeviceKinds(), ", "));
   }
-  const DeviceFactory factory = devices().factories.find(kind)->second;
-  lock.unlock();
+  return devices().factories.find(kind)->second;
+}
+
+}  // namespace
+
+bool IsLostToFork(const Place& place) {
+  const ForkSafeLock lock(devices().mutex);
+  const auto use = devices().first_used_in.find(place.kind());
+  return use != devices().first_used_in.end() && use->second != ForkGeneration() &&
+         FindBackEnds().contains(use->first);
+}
+
+void CheckNotLostToFork(const Place& place) {
+  if (!IsLostToFork(place)) return;
+  Fail(StatusCode::kFailedPrecondition, place, " was used before this process was forked, and a ",
+       "device's driver does not survive a fork. Fork first, or spawn the process instead");
+}
+
+std::unique_ptr<DeviceContext> MakeDeviceContext(const Place& place, const DeviceOptions& options) {
+  const DeviceFactory factory = FactoryOf(place.kind());
+  if (!place.is_cpu()) {
+    CheckNotLostToFork(place);
+    const ForkSafeLock lock(devices().mutex);
+    devices().first_used_in.emplace(place.kind(), ForkGeneration());
+  }
   return factory(place, options);
 }
 

@@ -22,6 +22,10 @@ bool HasDeviceKind(std::string_view kind);
 // Loads every such back end, and returns all the kinds.
 std::vector<std::string> DeviceKinds();
 
+// Whether the place belongs to a back-end library that a parent process had already used.
+bool IsLostToFork(const Place& place);
+void CheckNotLostToFork(const Place& place);
+
 std::unique_ptr<DeviceContext> MakeDeviceContext(const Place& place, const DeviceOptions& options);
 
 }  // namespace scull

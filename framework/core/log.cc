@@ -4,8 +4,9 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <memory>
-#include <mutex>
 #include <utility>
+
+#include "framework/os/fork.h"
 
 namespace scull {
 namespace {
@@ -14,10 +15,11 @@ struct Warnings {
   Warnings() { logger.set_pattern("%n: %l: %v"); }
 
   // Ours alone and in no registry, so a host's spdlog settings and ours never meet.
-  spdlog::logger logger{"scull", std::make_shared<spdlog::sinks::stderr_sink_mt>()};
+  spdlog::logger logger{"scull", std::make_shared<spdlog::sinks::stderr_sink_st>()};
   std::function<void(std::string_view)> handler;
-  std::mutex mutex;
 };
+
+std::mutex warnings_mutex;
 
 Warnings& warnings() {
   static auto* const instance = new Warnings;
@@ -27,18 +29,17 @@ Warnings& warnings() {
 }  // namespace
 
 void Warn(std::string_view message) {
-  std::unique_lock lock(warnings().mutex);
-  const auto handler = warnings().handler;
-  lock.unlock();
-  if (handler) {
-    handler(message);
-  } else {
-    warnings().logger.log(spdlog::level::warn, {message.data(), message.size()});
+  std::function<void(std::string_view)> handler;
+  {
+    const ForkSafeLock lock(warnings_mutex);
+    handler = warnings().handler;
+    if (!handler) warnings().logger.log(spdlog::level::warn, {message.data(), message.size()});
   }
+  if (handler) handler(message);
 }
 
 void SetWarningHandler(std::function<void(std::string_view)> handler) {
-  const std::lock_guard lock(warnings().mutex);
+  const ForkSafeLock lock(warnings_mutex);
   warnings().handler = std::move(handler);
 }
 

@@ -3,7 +3,8 @@
 #include <absl/container/node_hash_map.h>
 
 #include <algorithm>
-#include <mutex>
+
+#include "framework/os/fork.h"
 
 namespace scull {
 
@@ -43,13 +44,13 @@ Scope& Scope::NewScope() const {
   auto owned = std::make_unique<Scope>();
   Scope& child = *owned;
   child.parent_ = this;
-  const std::lock_guard lock(contents_->children_mutex);
+  const ForkSafeLock lock(contents_->children_mutex);
   contents_->children[&child] = std::move(owned);
   return child;
 }
 
 void Scope::DeleteScope(const Scope* child) const {
-  const std::lock_guard lock(contents_->children_mutex);
+  const ForkSafeLock lock(contents_->children_mutex);
   SCULL_ENFORCE(contents_->children.erase(child) == 1, "that scope is not a child of this one");
 }
 

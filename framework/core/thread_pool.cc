@@ -1,18 +1,18 @@
 #include "framework/core/thread_pool.h"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include "framework/core/error.h"
+#include "framework/os/cpus.h"
+#include "framework/os/fork.h"
 
 namespace scull {
 namespace {
@@ -21,17 +21,16 @@ constexpr int kMaxThreads = 1024;
 // Bridges the gap from one op to the next, which is far shorter than falling asleep and waking.
 constexpr auto kSpinTime = std::chrono::microseconds(200);
 
-std::atomic<int> forks = 0;
 thread_local int worker_in_task = -1;
 
-cpu_set_t AllowedCpus(const std::vector<int>& wanted) {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  cpu_set_t narrowed{};
-  for (const int cpu : wanted) {
-    if (cpu >= 0 && CPU_ISSET(cpu, &allowed)) CPU_SET(cpu, &narrowed);
-  }
-  return CPU_COUNT(&narrowed) > 0 ? narrowed : allowed;
+// A thread that has to wait for a core holds up all the others at the end of each op.
+int ThreadsToUse(int wanted, const std::vector<int>& cpus) {
+  SCULL_ENFORCE(wanted >= 0 && wanted <= kMaxThreads, "the number of threads must be from 1 to ",
+                kMaxThreads, ", or 0 for all cores, not ", wanted);
+  const char* forced = std::getenv("SCULL_OVERSUBSCRIBE");
+  if (wanted == 1 || (wanted > 1 && forced && std::string_view(forced) == "1")) return wanted;
+  const int cores = std::max(1, static_cast<int>(AllowedCpus(cpus).size()));
+  return std::min({wanted == 0 ? kMaxThreads : wanted, cores, CpuQuota().value_or(cores)});
 }
 
 template <typename Condition>
@@ -47,10 +46,7 @@ bool SpinUntil(const Condition& condition) {
 
 class ThreadPool::Crew {
  public:
-  explicit Crew(int size) : shares_(size) {
-    static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
-    static_cast<void>(registered);
-  }
+  explicit Crew(int size) : shares_(size) {}
 
   ~Crew() {
     stopping_ = true;
@@ -58,14 +54,13 @@ class ThreadPool::Crew {
     for (std::thread& thread : threads_) thread.join();
   }
 
-  void Start(const cpu_set_t& cpus) {
+  void Start(const std::vector<int>& cpus) {
     for (int worker = 1; worker < std::ssize(shares_); ++worker) {
-      std::thread& thread = threads_.emplace_back([this, worker] { Serve(worker); });
-      pthread_setaffinity_np(thread.native_handle(), sizeof cpus, &cpus);
+      PinThread(threads_.emplace_back([this, worker] { Serve(worker); }), cpus);
     }
   }
 
-  bool lost_to_fork() const { return forks != forks_at_start_; }
+  bool lost_to_fork() const { return generation_ != ForkGeneration(); }
 
   void Run(int64_t count, Task task) {
     const int64_t size = std::ssize(shares_);
@@ -142,17 +137,11 @@ class ThreadPool::Crew {
   std::condition_variable wake_;
   std::exception_ptr error_;
   std::vector<std::thread> threads_;
-  int forks_at_start_ = forks;
+  int generation_ = ForkGeneration();
 };
 
-ThreadPool::ThreadPool(int size, std::vector<int> cpus) : size_(size), cpus_(std::move(cpus)) {
-  SCULL_ENFORCE(size >= 0 && size <= kMaxThreads, "the number of threads must be from 1 to ",
-                kMaxThreads, ", or 0 for all cores, not ", size);
-  if (size_ == 0) {
-    const cpu_set_t allowed = AllowedCpus(cpus_);
-    size_ = std::max(1, CPU_COUNT(&allowed));
-  }
-}
+ThreadPool::ThreadPool(int size, std::vector<int> cpus)
+    : size_(ThreadsToUse(size, cpus)), cpus_(std::move(cpus)) {}
 
 ThreadPool::~ThreadPool() { ForgetCrewLostToFork(); }
 

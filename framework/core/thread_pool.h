@@ -14,8 +14,8 @@ class ThreadPool {
  public:
   using Task = FunctionRef<void(int64_t task, int worker)>;
 
-  // `size` counts the caller; 0 is one for each core in the process's affinity mask. Workers
-  // inherit that mask, narrowed to `cpus` if any are given.
+  // `size` counts the caller. It is cut down to what the affinity mask and the CPU quota let run at
+  // once, and 0 means that many. Workers inherit the mask, narrowed to `cpus` if any are given.
   ThreadPool(int size, std::vector<int> cpus);
   ~ThreadPool();
 

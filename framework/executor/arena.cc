@@ -19,18 +19,18 @@ size_t SizeOf(const std::shared_ptr<Buffer>& buffer) { return buffer ? buffer->s
 
 class Arena::Source final : public detail::BufferSource {
  public:
-  Source(Arena& arena, DeviceContext& device) : arena_(arena), device_(device) {
-    device_.source_ = this;
-  }
+  Source(Arena& arena, DeviceContext& device)
+      : arena_(arena), device_(device), previous_(std::exchange(device.source_, this)) {}
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
-  ~Source() { device_.source_ = nullptr; }
+  ~Source() { device_.source_ = previous_; }
 
   std::shared_ptr<Buffer> Take(size_t bytes) override { return arena_.Take(device_, bytes); }
 
  private:
   Arena& arena_;
   DeviceContext& device_;
+  detail::BufferSource* previous_;
 };
 
 Arena::Arena(int64_t max_bytes) : max_bytes_(max_bytes) {}
@@ -46,6 +46,7 @@ std::shared_ptr<Buffer> Arena::Take(const DeviceContext& device, size_t bytes) {
   Slot*& slot = (*leases_)[next_lease_++];
   if (!slot || slot->device != &device || !IsFree(slot->buffer)) slot = &ChooseSlot(device, bytes);
   if (!slot->buffer || slot->buffer->size < bytes) Grow(*slot, bytes);
+  slot->needed = std::max(slot->needed, bytes);
   return slot->buffer;
 }
 
@@ -87,13 +88,37 @@ void Arena::Grow(Slot& slot, size_t bytes) {
   bytes_held_[slot.device] += slot.buffer->size;
 }
 
-bool Arena::IsSoleUser(const DenseTensor& tensor) const {
-  const bool is_ours = std::ranges::find(slots_, tensor.buffer(), &Slot::buffer) != slots_.end();
-  return tensor.buffer().use_count() <= (is_ours ? 2 : 1);
+bool Arena::HasSlotToItself(const DenseTensor& tensor) const {
+  return tensor.buffer().use_count() == 2 &&
+         std::ranges::find(slots_, tensor.buffer(), &Slot::buffer) != slots_.end();
 }
 
-void Arena::ForgetHeldBuffers() {
+bool Arena::IsSoleUser(const DenseTensor& tensor) const {
+  const std::shared_ptr<Buffer>& buffer = tensor.buffer();
+  return !buffer || (buffer.use_count() == 1 && buffer->owner.use_count() == 1) ||
+         HasSlotToItself(tensor);
+}
+
+size_t Arena::NeedOfLastRun() const {
+  size_t bytes = 0;
+  for (const Slot& slot : slots_) bytes += std::max(slot.needed, kSmallestSlot);
+  return bytes;
+}
+
+bool Arena::IsOversized() const {
+  std::vector<size_t> needs(earlier_needs_.begin(), earlier_needs_.end());
+  needs.push_back(NeedOfLastRun());
+  std::ranges::sort(needs, std::greater());
+  size_t held = 0;
+  for (const auto& [device, bytes] : bytes_held_) held += bytes;
+  return held > 2 * needs[1];
+}
+
+void Arena::BeginRun() {
+  std::shift_right(earlier_needs_.begin(), earlier_needs_.end(), 1);
+  earlier_needs_[0] = NeedOfLastRun();
   for (Slot& slot : slots_) {
+    slot.needed = 0;
     if (IsFree(slot.buffer)) continue;
     bytes_held_[slot.device] -= slot.buffer->size;
     slot.buffer.reset();

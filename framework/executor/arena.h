@@ -2,6 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <array>
 #include <deque>
 #include <map>
 #include <memory>
@@ -20,6 +21,7 @@ class Arena {
   struct Slot {
     const DeviceContext* device;
     std::shared_ptr<Buffer> buffer;
+    size_t needed = 0;  // the most that this run has asked of it
   };
 
  public:
@@ -40,11 +42,15 @@ class Arena {
     next_lease_ = 0;
   }
 
-  // Whether nothing else holds the tensor's buffer, a slot of this arena apart.
+  // Whether the tensor's buffer is one of the slots, and no other tensor holds it.
+  bool HasSlotToItself(const DenseTensor& tensor) const;
+  // The same, or else it owns memory that nothing else holds.
   bool IsSoleUser(const DenseTensor& tensor) const;
 
-  // Between runs: gives up the buffers that someone still holds, such as an output the host kept.
-  void ForgetHeldBuffers();
+  // Gives up the buffers that someone still holds, such as an output that the host kept.
+  void BeginRun();
+  // Whether it holds over twice what runs keep needing: that is, two of the last few.
+  bool IsOversized() const;
   void Clear();
 
  private:
@@ -52,6 +58,7 @@ class Arena {
 
   std::shared_ptr<Buffer> Take(const DeviceContext& device, size_t bytes);
   Slot& ChooseSlot(const DeviceContext& device, size_t bytes);
+  size_t NeedOfLastRun() const;
   void Grow(Slot& slot, size_t bytes);
 
   Leases* leases_ = nullptr;
@@ -60,6 +67,7 @@ class Arena {
   std::deque<Slot> slots_;
   size_t next_search_ = 0;  // where among the older slots the next search starts
   std::map<const DeviceContext*, size_t> bytes_held_;
+  std::array<size_t, 7> earlier_needs_{};  // of the runs before the last, the latest first
   std::vector<std::unique_ptr<Source>> sources_;
 };
 

@@ -29,11 +29,20 @@ void Unshare(Variable& variable) {
   }
 }
 
+// Whether the op can make its output of its first input, whose value nothing will read again.
+bool MayAmendInput(const OpDesc& op, const OpSchema& schema, const DeadValues& dead) {
+  if (!schema.pure || !schema.amends_input || HasReplacedKernel(op.type)) return false;
+  const std::string& name = op.Input(schema.inputs.at(0).name);
+  const auto count = [&](const auto& names) { return std::ranges::count(names, name); };
+  return count(op.InputNames()) == 1 && count(dead.for_good) + count(dead.until_overwritten) > 0;
+}
+
 }  // namespace
 
 struct Executor::Step {
   Step(const OperatorBase& op, const Scope& scope, OpHost& host) : bound(op, scope, host) {}
 
+  bool may_amend_input = false;
   Arena::Leases leases;
   absl::InlinedVector<Variable*, 2> last_uses;
   absl::InlinedVector<Variable*, 1> written_in_place;
@@ -77,14 +86,15 @@ void Executor::MakeVariables(const Program& program) {
 }
 
 void Executor::BindSteps(const Program& program, const NameSet& kept) {
-  const LastUses last_uses = FindLastUses(program);
+  LastUses last_uses = FindLastUses(program);
   auto next_operator = operators_.begin();
   for (size_t block = 0; block < program.blocks.size(); ++block) {
     auto& steps = blocks_.emplace_back(program.blocks[block].ops.size());
     for (size_t i = 0; i < steps.size(); ++i) {
       const OperatorBase& op = **next_operator++;
       Step& step = steps[i].emplace(op, scope_, static_cast<OpHost&>(*this));
-      for (const std::string_view name : last_uses[block][i]) {
+      DeadValues& dead = last_uses[block][i];
+      for (const std::string_view name : dead.for_good) {
         Variable* variable = scope_.FindVar(name);
         temporaries_.push_back(variable);
         if (kept.contains(name)) {
@@ -93,18 +103,23 @@ void Executor::BindSteps(const Program& program, const NameSet& kept) {
           step.last_uses.push_back(variable);
         }
       }
-      if (step.bound.schema().pure || !op.desc().SubBlocks().empty()) continue;
-      for (const std::string& name : op.desc().OutputNames()) {
-        step.written_in_place.push_back(scope_.FindVar(name));
+      std::erase_if(dead.for_good, [&](std::string_view name) { return kept.contains(name); });
+      step.may_amend_input = MayAmendInput(op.desc(), step.bound.schema(), dead);
+      const std::vector<std::string> outputs = op.desc().OutputNames();
+      for (const std::string_view name : dead.until_overwritten) {
+        if (std::ranges::count(outputs, name) == 0) step.last_uses.push_back(scope_.FindVar(name));
       }
+      if (step.bound.schema().pure || !op.desc().SubBlocks().empty()) continue;
+      for (const std::string& name : outputs) step.written_in_place.push_back(scope_.FindVar(name));
     }
   }
 }
 
-void Executor::Run(Profile* profile) {
+void Executor::Run(const Interruption& interruption, Profile* profile) {
   for (Variable* variable : kept_) Release(*variable);
-  arena_.ForgetHeldBuffers();
+  arena_.BeginRun();
   passes_ = 0;
+  interruption_ = &interruption;
   profile_ = profile;
   if (profile) run_start_ = std::chrono::steady_clock::now();
   try {
@@ -130,6 +145,7 @@ void Executor::RunBlock(int index) {
     Fail(StatusCode::kResourceExhausted, "loops and branches ran more than the limit of ",
          limits.max_loop_passes, " passes");
   }
+  interruption_->ThrowIfDue();
   arena_.Serve(nullptr);
   RunSteps(index);
 }
@@ -145,6 +161,7 @@ void Executor::RunSteps(int block) {
       steps[i + 2 * kLead]->bound.PrefetchKernelAndVariable();
       steps[i + kLead]->bound.PrefetchOutput();
     }
+    interruption_->ThrowIfDue();
     std::optional<Step>& step = steps[i];
     try {
       profile_ ? RunAndTime(*step) : RunStep(*step);
@@ -158,10 +175,18 @@ void Executor::RunSteps(int block) {
 inline void Executor::RunStep(Step& step) {
   for (Variable* variable : step.written_in_place) Unshare(*variable);
   step.bound.Refresh();
+  if (step.may_amend_input) HandOverInput(step.bound.context());
   arena_.Serve(&step.leases);
   step.bound.Compute();
   arena_.Serve(nullptr);
   host_.CheckIndexFault();
+}
+
+// Who else holds a buffer is known only now: a view, an input of the model, a constant.
+void Executor::HandOverInput(const ExecutionContext& context) const {
+  const auto& input = context.InputVarsAt(0)[0]->Get<DenseTensor>();
+  if (!arena_.HasSlotToItself(input)) return;
+  context.OutputVarsAt(0)[0]->GetMutable<DenseTensor>()->ShareBufferWith(input);
 }
 
 void Executor::RunAndTime(Step& step) {

@@ -9,12 +9,14 @@
 #include "framework/core/names.h"
 #include "framework/core/scope.h"
 #include "framework/executor/arena.h"
+#include "framework/executor/interruption.h"
 #include "framework/executor/profile.h"
 #include "framework/program/program.h"
 #include "framework/registry/op_host.h"
 
 namespace scull {
 
+class ExecutionContext;
 class OperatorBase;
 
 // Runs a verified program against a scope. It looks every name up once, into a flat list of steps
@@ -34,7 +36,7 @@ class Executor final : OpHost {
   ~Executor() override;
 
   // Returns when the place has finished. After an error the executor is as good as new.
-  void Run(Profile* profile = nullptr);
+  void Run(const Interruption& interruption, Profile* profile = nullptr);
   void ReleaseMemory();
   const Arena& arena() const { return arena_; }
 
@@ -49,6 +51,7 @@ class Executor final : OpHost {
   void BindSteps(const Program& program, const NameSet& kept);
   void RunSteps(int block);
   void RunStep(Step& step);
+  void HandOverInput(const ExecutionContext& context) const;
   void RunAndTime(Step& step);
 
   Scope& scope_;
@@ -61,6 +64,7 @@ class Executor final : OpHost {
   std::vector<Variable*> temporaries_;
   std::vector<Variable*> kept_;
   int64_t passes_ = 0;
+  const Interruption* interruption_ = nullptr;
   Profile* profile_ = nullptr;
   std::chrono::steady_clock::time_point run_start_;
 };

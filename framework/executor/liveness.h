@@ -7,9 +7,14 @@
 
 namespace scull {
 
-// For each op of each block, the variables that nothing reads once that op is over. Persistable
-// variables are never listed. The names point into the program.
-using LastUses = std::vector<std::vector<std::vector<std::string_view>>>;
+// The variables whose values nothing reads once an op is over. The names point into the program.
+struct DeadValues {
+  std::vector<std::string_view> for_good;           // never a persistable variable
+  std::vector<std::string_view> until_overwritten;  // by a later op of the same block
+};
+
+// For each op of each block.
+using LastUses = std::vector<std::vector<DeadValues>>;
 LastUses FindLastUses(const Program& program);
 
 }  // namespace scull

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "framework/formats/file_kind.h"
+#include "framework/os/fork.h"
 
 namespace scull {
 namespace {
@@ -272,6 +273,7 @@ PirBlock ReadRegion(Json region) {
 
 PirBlock ParsePirJson(std::string_view json) {
   json = WithoutByteOrderMark(json);
+  const ForkDelay delay;  // simdjson sets itself up on first use, under a lock
   simdjson::dom::parser parser;
   Json file;
   simdjson::error_code error = parser.allocate(json.size(), kMaxJsonDepth);

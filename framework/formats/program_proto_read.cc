@@ -5,6 +5,7 @@
 
 #include "framework/formats/file_kind.h"
 #include "framework/formats/program_proto.h"
+#include "framework/os/fork.h"
 #include "proto/scull_program.pb.h"
 
 namespace scull {
@@ -37,6 +38,7 @@ void Parse(std::string_view bytes, const char* what, pb::Message& message) {
   }
   const std::string text = WithLineFeeds(WithoutByteOrderMark(bytes));
   FirstError error;
+  const ForkDelay delay;  // protobuf sets itself up on first use, under a lock
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   SCULL_ENFORCE(parser.ParseFromString(text, &message), "it is not a ", what,

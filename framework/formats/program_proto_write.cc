@@ -1,6 +1,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "framework/formats/program_proto.h"
+#include "framework/os/fork.h"
 #include "proto/scull_program.pb.h"
 
 namespace scull {
@@ -11,6 +12,7 @@ namespace wire = scull_wire;
 
 std::string Serialize(const pb::Message& message, ProtoForm form) {
   if (form == ProtoForm::kBinary) return message.SerializeAsString();
+  const ForkDelay delay;  // protobuf sets itself up on first use, under a lock
   pb::TextFormat::Printer printer;
   printer.SetUseShortRepeatedPrimitives(true);
   printer.SetHideUnknownFields(true);  // the parser would refuse them

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "framework/formats/file_kind.h"
+#include "framework/os/fork.h"
 
 namespace scull {
 namespace {
@@ -117,6 +118,7 @@ std::map<std::string, StoredTensor> ReadSafetensorsIndex(const ByteSource& sourc
   std::string json(length + simdjson::SIMDJSON_PADDING, ' ');
   source.Read(kLengthBytes, json.data(), length);
 
+  const ForkDelay delay;  // simdjson sets itself up on first use, under a lock
   simdjson::dom::parser parser;
   simdjson::dom::object entries;
   if (const auto error = parser.parse(json.data(), length, false).get(entries)) {
@@ -141,6 +143,7 @@ std::map<std::string, StoredTensor> ReadSafetensorsIndex(const ByteSource& sourc
 std::string SafetensorsHeader(std::span<SafetensorsEntry> entries) {
   std::ranges::stable_sort(entries, std::greater(),
                            [](const SafetensorsEntry& entry) { return SizeOf(entry.dtype); });
+  const ForkDelay delay;  // simdjson sets itself up on first use, under a lock
   std::string json = "{";
   std::set<std::string_view> names = {kMetadata};
   uint64_t offset = 0;

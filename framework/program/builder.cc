@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "framework/program/shape_replay.h"
 #include "framework/program/variables.h"
 #include "framework/registry/bound_op.h"
 
@@ -18,7 +19,7 @@ class ProgramBuilder::ShapeProbe {
       DDim sample = dims;
       std::ranges::replace(sample, -1, kSampleSizes[run]);
       *scopes_[run].Var(name)->GetMutable<DenseTensor>() = DenseTensor(dtype, sample);
-      Hollow(*scopes_[run].Var(name));
+      Hollow(*scopes_[run].Var(name)->GetMutable<DenseTensor>());
     }
   }
 
@@ -52,12 +53,6 @@ class ProgramBuilder::ShapeProbe {
  private:
   static constexpr std::array<int64_t, 2> kSampleSizes = {480, 960};  // many numbers divide them
 
-  // Makes a tensor count as set, without elements.
-  static void Hollow(Variable& variable) {
-    DenseTensor& tensor = *variable.GetMutable<DenseTensor>();
-    if (tensor.numel() >= 0) tensor.ResetBuffer(std::make_shared<Buffer>());
-  }
-
   const DenseTensor* Find(size_t run, const std::string& name) const {
     const Variable* variable = scopes_[run].FindVar(name);
     return variable && variable->IsType<DenseTensor>() ? &variable->Get<DenseTensor>() : nullptr;
@@ -80,7 +75,8 @@ class ProgramBuilder::ShapeProbe {
     OpHost host(CPUPlace(), FilePermissions::None());
     BoundOp(op, scope, host).InferShapes();
     for (const std::string& name : op.desc().OutputNames()) {
-      if (scope.Var(name)->IsType<DenseTensor>()) Hollow(*scope.Var(name));
+      Variable& output = *scope.Var(name);
+      if (output.IsType<DenseTensor>()) Hollow(*output.GetMutable<DenseTensor>());
     }
     return {};
   } catch (const Error& error) {

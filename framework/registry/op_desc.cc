@@ -3,10 +3,11 @@
 namespace scull {
 namespace {
 
+const std::vector<std::string> kNoNames;
+
 const std::vector<std::string>& NamesIn(const VariableNameMap& slots, std::string_view slot) {
-  static const std::vector<std::string> none;
   const auto found = slots.find(slot);
-  return found == slots.end() ? none : found->second;
+  return found == slots.end() ? kNoNames : found->second;
 }
 
 const std::string& OnlyNameIn(const VariableNameMap& slots, std::string_view slot) {

@@ -3,11 +3,6 @@
 namespace scull {
 namespace {
 
-class OpError final : public Error {
- public:
-  using Error::Error;
-};
-
 std::string Describe(const VariableNameMap& slots, const Scope* scope) {
   constexpr size_t kMostNames = 4;
   std::string text;
@@ -33,16 +28,16 @@ void RethrowFromOp(const OpDesc& op, const Scope& scope) {
     throw;
   } catch (...) {
     try {
-      RethrowWithContext(StrCat("op ", op.type, ": "));
+      RethrowWithContext("");
     } catch (const Error& error) {
+      const StatusCode code = error.code();
+      if (code == StatusCode::kCancelled || code == StatusCode::kDeadlineExceeded) throw;
       const std::string reads = Describe(op.inputs, &scope);
       const std::string writes = Describe(op.outputs, nullptr);
-      const char* hint = op.type.starts_with('_')
-                             ? ". The passes made this op; with optimisation off "
-                               "(--no-optimize) the error names the program's own"
-                             : "";
-      throw OpError(error.code(), StrCat(error.what(), reads.empty() ? "" : "; it reads ", reads,
-                                         writes.empty() ? "" : "; it writes ", writes, hint));
+      throw OpError(code,
+                    StrCat("op ", op.type, ": ", error.what(), reads.empty() ? "" : "; it reads ",
+                           reads, writes.empty() ? "" : "; it writes ", writes),
+                    {op, error.what()});
     }
   }
 }

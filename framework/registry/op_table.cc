@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 #include "framework/core/names.h"
+#include "framework/os/fork.h"
 #include "framework/registry/run_impl_kernel.h"
 #include "framework/registry/signature.h"
 
@@ -21,13 +21,11 @@ struct Row {
   std::string error;
 };
 
-struct Table {
-  std::mutex mutex;
-  std::map<std::string, Row, std::less<>> rows;
-};
+std::mutex table_mutex;
 
-Table& table() {
-  static auto* const instance = new Table;
+// Never destroyed: other threads may still run while the process exits.
+std::map<std::string, Row, std::less<>>& rows() {
+  static auto* const instance = new std::map<std::string, Row, std::less<>>;
   return *instance;
 }
 
@@ -72,10 +70,10 @@ void CheckNewKernels(std::string_view type, Row& row) {
 
 // The caller holds the table's mutex.
 const Row& CheckedRow(std::string_view type) {
-  const auto found = table().rows.find(type);
-  if (found == table().rows.end() || (!found->second.info && found->second.error.empty())) {
+  const auto found = rows().find(type);
+  if (found == rows().end() || (!found->second.info && found->second.error.empty())) {
     std::vector<std::string> known;
-    for (const auto& [name, row] : table().rows) {
+    for (const auto& [name, row] : rows()) {
       if (row.info) known.push_back(name);
     }
     Fail(StatusCode::kNotFound, "there is no op '", type, "'", DidYouMean(type, known));
@@ -89,8 +87,8 @@ const Row& CheckedRow(std::string_view type) {
 }  // namespace
 
 bool detail::RegisterKernel(const char* op, const KernelEntry& entry) {
-  const std::lock_guard lock(table().mutex);
-  Row& row = table().rows[op];
+  const ForkSafeLock lock(table_mutex);
+  Row& row = rows()[op];
   for (const KernelEntry& other : row.kernels) {
     if (!Clash(entry, other)) continue;
     row.error = StrCat("op '", op, "' has two kernels for ", ToString(entry), ": at ", other.at,
@@ -106,11 +104,11 @@ bool detail::RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_i
   std::vector<std::string> types = schema.older_types;
   types.push_back(schema.type);
 
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   static auto* const infos = new std::vector<std::unique_ptr<OpInfo>>;
   infos->push_back(std::make_unique<OpInfo>(OpInfo{std::move(schema), factory, at}));
   for (const std::string& type : types) {
-    Row& row = table().rows[type];
+    Row& row = rows()[type];
     if (row.info) {
       row.error = StrCat("op '", type, "' is registered twice: at ", row.info->at, " and at ", at);
     } else {
@@ -126,10 +124,11 @@ bool detail::RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
   try {
     if (maker) schema = maker->MakeSchema();
   } catch (const std::exception& error) {
-    const std::lock_guard lock(table().mutex);
-    table().rows[type].error = StrCat("the maker of op '", type, "' at ", at, ": ", error.what());
+    const ForkSafeLock lock(table_mutex);
+    rows()[type].error = StrCat("the maker of op '", type, "' at ", at, ": ", error.what());
   }
   schema.type = type;
+  schema.amends_input = false;  // a maker that was compiled against older headers leaves it unset
   schema.accepts_anything = maker == nullptr;
   if (!has_run_impl) {
     schema.shape_rule = [](InferShapeContext& context) {
@@ -140,32 +139,32 @@ bool detail::RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
 }
 
 bool OpRegistry::Has(std::string_view type) {
-  const std::lock_guard lock(table().mutex);
-  const auto found = table().rows.find(type);
-  return found != table().rows.end() && found->second.info != nullptr;
+  const ForkSafeLock lock(table_mutex);
+  const auto found = rows().find(type);
+  return found != rows().end() && found->second.info != nullptr;
 }
 
 std::vector<std::string> OpRegistry::Types() {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   std::vector<std::string> types;
-  for (const auto& [type, row] : table().rows) {
+  for (const auto& [type, row] : rows()) {
     if (row.info) types.push_back(type);
   }
   return types;
 }
 
 const OpInfo& GetOpInfo(std::string_view type) {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   return *CheckedRow(type).info;
 }
 
 std::vector<KernelEntry> KernelsOf(std::string_view type) {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   return CheckedRow(type).kernels;
 }
 
 std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& key) {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   std::optional<KernelEntry> best;
   int best_score = -1;
   for (const KernelEntry& kernel : CheckedRow(type).kernels) {
@@ -196,7 +195,7 @@ bool HasKernelOn(std::string_view type, const Place& place) {
 }
 
 bool HasReplacedKernel(std::string_view type) {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   return std::ranges::any_of(CheckedRow(type).kernels, &KernelEntry::replaces);
 }
 
@@ -209,9 +208,9 @@ std::vector<DataType> DataTypesOf(const KernelEntry& kernel) {
 }
 
 std::vector<std::string> RegistrationErrors() {
-  const std::lock_guard lock(table().mutex);
+  const ForkSafeLock lock(table_mutex);
   std::vector<std::string> errors;
-  for (auto& [type, row] : table().rows) {
+  for (auto& [type, row] : rows()) {
     if (row.info) CheckNewKernels(type, row);
     if (!row.error.empty()) {
       errors.push_back(row.error);
@@ -225,15 +224,16 @@ std::vector<std::string> RegistrationErrors() {
 
 std::vector<std::string> RegisterAllOrNothing(FunctionRef<void()> registers) {
   const std::vector<std::string> old_errors = RegistrationErrors();
-  std::unique_lock lock(table().mutex);
-  auto old_rows = table().rows;
-  lock.unlock();
+  auto old_rows = [] {
+    const ForkSafeLock lock(table_mutex);
+    return rows();
+  }();
   registers();
   std::vector<std::string> errors = RegistrationErrors();
   std::erase_if(errors,
                 [&](const auto& error) { return std::ranges::count(old_errors, error) > 0; });
-  lock.lock();
-  if (!errors.empty()) table().rows = std::move(old_rows);
+  const ForkSafeLock lock(table_mutex);
+  if (!errors.empty()) rows() = std::move(old_rows);
   return errors;
 }
 

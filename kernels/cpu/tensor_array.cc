@@ -9,8 +9,9 @@
 namespace scull {
 namespace {
 
+const TensorArray kEmpty;
+
 const TensorArray& ArrayIn(const Variable& variable) {
-  static const TensorArray kEmpty;
   return variable.IsInitialized() ? variable.Get<TensorArray>() : kEmpty;
 }
 

@@ -30,11 +30,13 @@ OpDesc Copy(const std::string& from, const std::string& to) {
 
 class Bodies {
  public:
-  Bodies(Model& model, const Place& place, const std::vector<std::string>& kept)
+  Bodies(Model& model, const Place& place, const std::vector<std::string>& kept,
+         std::shared_ptr<Folder> folder)
       : model_(model),
         blocks_(model.program.blocks),
         place_(place),
-        kept_(kept.begin(), kept.end()) {}
+        kept_(kept.begin(), kept.end()),
+        folder_(std::move(folder)) {}
 
   void RewriteEach(void (*passes)(Graph&)) {
     Survey();
@@ -120,11 +122,16 @@ class Bodies {
     part.program.blocks[0].vars = std::move(blocks_[0].vars);
     part.program.blocks.push_back({.parent = 0, .ops = {std::move(outside)}});
 
-    Graph graph(std::move(part), place_, {});
+    const NamedTensors lent = part.weights;
+    Graph graph(std::move(part), place_, {}, folder_);
     passes(graph);
     NoteFloats(graph);
     part = std::move(graph).Finish();
 
+    for (const auto& [name, weight] : lent) {
+      if (!part.weights.contains(name))
+        folder_->NoteNewConstant(weight);  // it was not really freed
+    }
     ops = std::move(part.program.blocks[0].ops);
     blocks_[0].vars = std::move(part.program.blocks[0].vars);
     model_.weights.merge(part.weights);
@@ -232,6 +239,7 @@ class Bodies {
   std::vector<Block>& blocks_;
   const Place place_;
   const Names kept_;
+  const std::shared_ptr<Folder> folder_;
   absl::flat_hash_map<std::string, Use> uses_;
   Names floats_;  // shared variables that are certain to be float32
   int64_t names_made_ = 0;
@@ -239,9 +247,10 @@ class Bodies {
 
 }  // namespace
 
-void OptimizeBodies(Model& model, const Place& place, const std::vector<std::string>& kept) {
+void OptimizeBodies(Model& model, const Place& place, const std::vector<std::string>& kept,
+                    const std::shared_ptr<Folder>& folder) {
   if (model.program.blocks.size() == 1) return;
-  Bodies bodies(model, place, kept);
+  Bodies bodies(model, place, kept, folder);
   // In this order, a constant stays in sight of its readers, and no invariant is fused with an op
   // that varies.
   bodies.RewriteEach(FoldConstants);

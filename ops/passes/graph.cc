@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "framework/registry/bound_op.h"
+#include "framework/registry/op_table.h"
 
 namespace scull {
 
@@ -17,34 +17,14 @@ struct Graph::Value {
 
 struct Graph::Values : absl::node_hash_map<std::string, Value> {};
 
-namespace {
-
-// How far folding may enlarge the weights, op by op and in all. Dequantising and packing both
-// enlarge a weight, but a tensor of zeros is cheaper to make at each run than to keep.
-constexpr int64_t kMostGrowth = 16;
-constexpr int64_t kFreeBytesOfOneFold = 1 << 20;
-constexpr int64_t kFreeBytesOfAllFolds = 64 << 20;
-
-// -1 if a size is not known yet.
-int64_t BytesOf(const std::vector<std::string>& names, const Scope& scope) {
-  int64_t bytes = 0;
-  for (const std::string& name : names) {
-    const auto& tensor = scope.FindVar(name)->Get<DenseTensor>();
-    if (tensor.numel() < 0 || __builtin_add_overflow(bytes, tensor.bytes(), &bytes)) return -1;
-  }
-  return bytes;
-}
-
-}  // namespace
-
-Graph::Graph(Model model, const Place& place, const std::vector<std::string>& kept)
-    : model_(std::move(model)), place_(place), values_(std::make_unique<Values>()) {
+Graph::Graph(Model model, const Place& place, const std::vector<std::string>& kept,
+             std::shared_ptr<Folder> folder)
+    : model_(std::move(model)),
+      place_(place),
+      folder_(folder ? std::move(folder) : std::make_shared<Folder>(model_.weights, Limits())),
+      values_(std::make_unique<Values>()) {
   std::vector<Block>& blocks = model_.program.blocks;
   names_made_ = std::ssize(blocks[0].vars);  // past those that earlier graphs have declared there
-  spare_bytes_ = kFreeBytesOfAllFolds;
-  for (const auto& [name, weight] : model_.weights) {
-    spare_bytes_ += kMostGrowth * static_cast<int64_t>(weight.bytes());
-  }
   for (const std::string& name : kept) ValueOf(name).observed = true;
   for (size_t index = 1; index < blocks.size(); ++index) {
     for (const OpDesc& op : blocks[index].ops) {
@@ -169,16 +149,14 @@ void Graph::Unlink(Node& node) {
 }
 
 void Graph::SetConstant(const std::string& name, DenseTensor value) {
-  spare_bytes_ -= static_cast<int64_t>(value.bytes());
+  folder_->NoteNewConstant(value);
   model_.weights[name] = std::move(value);
 }
 
 void Graph::FreeUnreadConstants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (IsNeeded(name)) continue;
-    if (const auto freed = model_.weights.extract(name)) {
-      spare_bytes_ += static_cast<int64_t>(freed.mapped().bytes());
-    }
+    if (const auto freed = model_.weights.extract(name)) folder_->NoteFreedConstant(freed.mapped());
   }
 }
 
@@ -225,34 +203,15 @@ void Graph::Redirect(const std::string& from, const std::string& to) {
 }
 
 bool Graph::Fold(Node* node, const Place& where) {
-  const std::vector<std::string> inputs = node->InputNames();
-  const auto is_constant = [&](const std::string& name) { return Constant(name) != nullptr; };
-  if (node->opaque || !std::ranges::all_of(inputs, is_constant)) return false;
-
-  Scope scope;
-  for (const std::string& name : inputs) {
-    *scope.Var(name)->GetMutable<DenseTensor>() = *Constant(name);
+  if (node->opaque) return false;
+  NamedTensors inputs;
+  for (const std::string& name : node->InputNames()) {
+    if (!Constant(name)) return false;
+    inputs[name] = *Constant(name);
   }
-  for (const std::string& name : node->OutputNames()) scope.Var(name);
-  try {
-    const auto op = OpRegistry::CreateOp(*node, Origin::kFile);
-    OpHost host(where, FilePermissions::None());
-    BoundOp bound(*op, scope, host);
-    bound.Refresh();
-    // Only the kernel knows the size of a packed weight, which is of the order of the original's.
-    const bool packs = node->type.starts_with("_pack_");
-    const int64_t written = packs ? 0 : BytesOf(node->OutputNames(), scope);
-    const int64_t most = kFreeBytesOfOneFold + kMostGrowth * BytesOf(inputs, scope);
-    if (written < 0 || written > std::min(most, spare_bytes_)) return false;
-    bound.Compute();
-    bound.context().device_context().Wait();
-    bound.context().device_context().CheckIndexFault();
-  } catch (const Error&) {
-    return false;
-  }
-  for (const std::string& name : node->OutputNames()) {
-    SetConstant(name, scope.FindVar(name)->Get<DenseTensor>());
-  }
+  std::optional<NamedTensors> outputs = folder_->Run(*node, inputs, where);
+  if (!outputs) return false;
+  for (auto& [name, output] : *outputs) SetConstant(name, std::move(output));
   Remove(node);
   return true;
 }

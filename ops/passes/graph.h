@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "framework/program/program.h"
+#include "ops/passes/folding.h"
 
 namespace scull {
 
@@ -27,8 +28,10 @@ class Graph {
   };
 
   // Every weight is a constant unless an op writes it. The host may read `kept` variables, and may
-  // change persistable ones that `model.weights` lacks.
-  Graph(Model model, const Place& place, const std::vector<std::string>& kept);
+  // change persistable ones that `model.weights` lacks. Graphs that are parts of one model share a
+  // `folder`.
+  Graph(Model model, const Place& place, const std::vector<std::string>& kept,
+        std::shared_ptr<Folder> folder = nullptr);
   ~Graph();
   Model Finish() &&;
 
@@ -68,8 +71,7 @@ class Graph {
   void Redirect(const std::string& from, const std::string& to);
 
   // If the node is not opaque and reads only constants, runs it now on `where`, makes constants of
-  // its outputs, and removes it. Declines if the op fails, which the run will report, or if the
-  // constants would grow too much.
+  // its outputs, and removes it. The Folder may decline.
   bool Fold(Node* node, const Place& where = CPUPlace());
 
  private:
@@ -90,10 +92,10 @@ class Graph {
 
   Model model_;
   Place place_;
+  std::shared_ptr<Folder> folder_;
   std::list<Node> nodes_;
   std::unique_ptr<Values> values_;
   int64_t names_made_ = 0;
-  int64_t spare_bytes_ = 0;  // by which the constants may still grow
 };
 
 }  // namespace scull

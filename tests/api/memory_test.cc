@@ -8,6 +8,8 @@
 
 #include "api/maths.h"
 #include "api/predictor.h"
+#include "api/save.h"
+#include "framework/formats/byte_source.h"
 #include "framework/formats/npy.h"
 #include "tests/testing.h"
 
@@ -18,6 +20,7 @@ using namespace scull;
 namespace {
 
 std::atomic<int64_t> allocations = 0;
+std::atomic<size_t> largest_allocation = 0;  // of a tensor
 
 int64_t HeapBytes() {
   const struct mallinfo2 heap = mallinfo2();
@@ -47,6 +50,7 @@ extern "C" void* malloc(size_t size) {
 
 extern "C" int posix_memalign(void** pointer, size_t alignment, size_t size) {
   ++allocations;
+  if (size > largest_allocation) largest_allocation = size;
   *pointer = __libc_memalign(alignment, size);
   return *pointer ? 0 : ENOMEM;
 }
@@ -105,6 +109,69 @@ TEST_CASE("memory levels off at what the widest input needs, and can be given ba
         needed * 1.1);
   predictor.ShrinkMemory();
   CHECK(HeapBytes() - at_rest < kOneImage * 1.25);  // the last output stays readable
+}
+
+TEST_CASE("trimming gives back what one large input took, and keeps what runs keep needing") {
+  Predictor predictor(Convolutions(), {.threads = 1});
+  const DenseTensor pixels = MakeTensor({64 * 4096}, FloatList(64 * 4096, 1));
+  const auto freed_after = [&](int64_t width) {
+    (predictor.Input(0) = pixels).Resize({1, 8, 8, width});
+    predictor.Run();
+    const int64_t before = HeapBytes();
+    predictor.TrimMemory();
+    return before - HeapBytes();
+  };
+  freed_after(100);
+  for (const int64_t width : {100, 120, 60, 100}) CHECK(freed_after(width) == 0);
+  CHECK(freed_after(4096) >= static_cast<int64_t>(pixels.bytes()));
+  for (const int64_t width : {100, 4096, 100, 4096}) CHECK(freed_after(width) == 0);
+  int64_t freed = 0;
+  for (int run = 0; run < 8; ++run) freed += freed_after(100);
+  CHECK(freed >= static_cast<int64_t>(pixels.bytes()));
+}
+
+TEST_CASE("folding at load stays within the limit, its temporaries and all its bodies too") {
+  constexpr int64_t kLimit = 4 << 20;
+  const auto ones = [](const std::string& name, const LongList& shape) {
+    return OpDesc{"fill_constant", {}, {{"Out", {name}}}, {{"shape", shape}, {"value", 1.0F}}};
+  };
+  Model model;
+  std::vector<Block>& blocks = model.program.blocks;
+  SECTION("a temporary") {
+    blocks[0].ops = {ones("column", {4000, 1}),
+                     ones("row", {1, 4000}),
+                     {"multi_dot", {{"X", {"column", "row", "column"}}}, {{"Out", {"y"}}}}};
+  }
+  SECTION("many bodies") {
+    model.program.AddFeed("y", 0);
+    for (int body = 1; body <= 40; ++body) {
+      const std::string name = StrCat("ones", body);
+      blocks.push_back(
+          {.parent = 0,
+           .ops = {ones(name, {200'000}),
+                   {"elementwise_add", {{"X", {"y"}}, {"Y", {name}}}, {{"Out", {"y"}}}}}});
+      blocks[0].ops.push_back({"conditional_block", {}, {}, {{"sub_block", BlockIndex{body}}}});
+    }
+  }
+  model.program.AddFetch("y", 0);
+  const int64_t before = HeapBytes();
+  largest_allocation = 0;
+  const Predictor predictor(model, {.threads = 1, .limits = {.max_activation_bytes = kLimit}});
+  CHECK(largest_allocation <= kLimit);
+  CHECK(HeapBytes() - before <= 2 * kLimit);
+}
+
+TEST_CASE("a model read from memory without a copy holds its weights once") {
+  const testing::TempFolder folder;
+  ProgramBuilder builder;
+  builder.Output(MatMul(builder.Input("x", DataType::kFloat32, {1, 1024}),
+                        builder.Parameter("w", MakeTensor({1024, 1024}, FloatList(1 << 20, 1)))));
+  SaveModel(builder.Build(), folder / "m");
+  const std::string program = ByteSource::File(folder / "m.pdmodel").ReadAll();
+  const std::string weights = ByteSource::File(folder / "m.pdiparams").ReadAll();
+  const int64_t before = HeapBytes();
+  const Predictor predictor = Predictor::FromMemoryWithoutCopy(program, weights);
+  CHECK(HeapBytes() - before < std::ssize(weights) * 5 / 4);
 }
 
 #else

@@ -7,8 +7,8 @@ if(SCULL_FUZZERS)
   endforeach()
 endif()
 
-add_library(fuzz_support STATIC target.cc programs.cc ../ops/op_case.cc)
-target_link_libraries(fuzz_support PUBLIC scull scull_options PRIVATE absl::strings simdjson::simdjson)
+add_library(fuzz_support STATIC target.cc programs.cc)
+target_link_libraries(fuzz_support PUBLIC scull scull_options scull_op_cases)
 target_compile_options(fuzz_support PUBLIC $<$<CONFIG:Release>:-O0>)
 
 add_library(fuzz_mutation_main OBJECT mutation_main.cc)

@@ -8,9 +8,6 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  try {
-    scull::fuzz::Consume({reinterpret_cast<const char*>(data), size});
-  } catch (const scull::Error&) {  // a refusal is a right answer
-  }
+  scull::fuzz::Succeeds([&] { scull::fuzz::Consume({reinterpret_cast<const char*>(data), size}); });
   return 0;
 }

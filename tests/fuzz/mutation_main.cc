@@ -35,12 +35,7 @@ void Mutate(std::string& bytes, std::mt19937& random) {
 
 bool IsAccepted(const std::string& bytes) {
   const std::vector<char> exact(bytes.begin(), bytes.end());  // so that a sanitizer sees overruns
-  try {
-    scull::fuzz::Consume({exact.data(), exact.size()});
-    return true;
-  } catch (const scull::Error&) {
-    return false;
-  }
+  return scull::fuzz::Succeeds([&] { scull::fuzz::Consume({exact.data(), exact.size()}); });
 }
 
 }  // namespace

@@ -17,10 +17,7 @@ const std::vector<testing::OpCase>& OpCases() {
 
 void OpenAndVerify(std::string_view bytes) {
   ModelSource source = OpenModelInMemory(bytes, DenseTensor(), {.debug_attrs = DebugAttrs::kKeep});
-  try {
-    source.load_weights(CPUPlace());
-  } catch (const Error&) {  // only some formats hold their own
-  }
+  Succeeds([&] { source.load_weights(CPUPlace()); });  // only some formats hold their own
   const std::string written = SerializeProgramDesc(source.program);
   if (source.format.starts_with("Paddle protobuf")) {
     try {

@@ -16,6 +16,15 @@ void Require(bool holds, const char* property) {
   std::abort();
 }
 
+bool Succeeds(FunctionRef<void()> action) try {
+  action();
+  return true;
+} catch (const Error& error) {
+  Require(error.code() != StatusCode::kInternal,
+          StrCat("no internal error: ", error.what()).c_str());
+  return false;
+}
+
 bool Identical(const DenseTensor& a, const DenseTensor& b) {
   return a.dtype() == b.dtype() && a.dims() == b.dims() && a.lod() == b.lod() &&
          std::memcmp(a.raw_data(), b.raw_data(), a.bytes()) == 0;

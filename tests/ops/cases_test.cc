@@ -103,13 +103,15 @@ std::vector<DenseTensor> Misshapen(const DenseTensor& tensor) {
   return results;
 }
 
-// Any result or Error will do for a mis-shaped tensor, but the real inputs must still work after.
+// Any result or refusal will do for a mis-shaped tensor, but not an internal error. The real inputs
+// must still work after.
 std::string RunMisshapen(const OpCase& test, bool as_weights, const PredictorOptions& options) {
   const auto survive = [](const std::string& name, const DenseTensor& tensor, const auto& run) {
     INFO("with " << name << " as " << ToString(tensor));
     try {
       run();
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (error.code() == StatusCode::kInternal) throw;
     }
   };
   try {

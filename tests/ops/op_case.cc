@@ -190,7 +190,7 @@ std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& pa
   return cases;
 }
 
-std::string Difference(const DenseTensor& got, const DenseTensor& want) {
+std::string Difference(const DenseTensor& got, const DenseTensor& want, double longer) {
   if (got.dtype() != want.dtype() || got.dims() != want.dims()) {
     return StrCat("got ", got, ", expected ", want);
   }
@@ -198,7 +198,7 @@ std::string Difference(const DenseTensor& got, const DenseTensor& want) {
     return StrCat("got LoD ", LodText(got.lod()), ", expected ", LodText(want.lod()));
   }
   if (!IsFloatingPoint(want.dtype())) return ValueDifference<int64_t>(got, want, std::equal_to());
-  const double tolerance = Tolerance(want.dtype());
+  const double tolerance = Tolerance(want.dtype()) * std::sqrt(longer);
   return ValueDifference<double>(got, want, [&](double ours, double theirs) {
     if (!std::isfinite(theirs)) return std::isnan(theirs) ? std::isnan(ours) : ours == theirs;
     return std::abs(ours - theirs) <= tolerance * (1 + std::abs(theirs));

@@ -36,6 +36,8 @@ struct OpCase {
 std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& patterns = "");
 
 // How `got` differs in dtype, shape, LoD or, beyond its dtype's tolerance, value. Empty if not.
-std::string Difference(const DenseTensor& got, const DenseTensor& want);
+// The tolerance is for short sums. The rounding of one that is `longer` times as long grows with
+// the square root of that.
+std::string Difference(const DenseTensor& got, const DenseTensor& want, double longer = 1);
 
 }  // namespace scull::testing

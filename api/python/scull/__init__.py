@@ -2,18 +2,21 @@
 
 from ._arrays import TensorInfo
 from ._builder import ProgramBuilder, Value
-from ._core import Error
+from ._core import Cancelled, Error, TimedOut
 from ._core import version as __version__
 from ._model import Model, load_weights, save_weights
 from ._ops import load_plugin, register_op
-from ._predictor import Predictor
+from ._predictor import Limits, Predictor
 
 __all__ = [
+    "Cancelled",
     "Error",
+    "Limits",
     "Model",
     "Predictor",
     "ProgramBuilder",
     "TensorInfo",
+    "TimedOut",
     "Value",
     "__version__",
     "load_plugin",

@@ -1,5 +1,6 @@
 // What only the mock can show: where ops run, what is copied, and when the host waits.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "framework/core/cpu_context.h"
@@ -192,6 +193,28 @@ TEST_CASE("read_file stays on the CPU, and its bytes are copied when the device 
                       {.place = kMock});
   CHECK(Places(predictor) == "read_file@cpu cast@mock fetch@cpu ");
   CHECK(ToVector<int32_t>(predictor.Output(0))[1] == 'N');
+}
+
+TEST_CASE("a device that the parent used is refused in a forked child") {
+  Predictor predictor("examples/digits/model", {.place = kMock});
+  const pid_t child = fork();
+  if (child == 0) {
+    const auto is_refused = [](const auto& action) {
+      try {
+        action();
+      } catch (const Error& error) {
+        return std::string_view(error.what()).find("forked") != std::string_view::npos;
+      }
+      return false;
+    };
+    const bool both =
+        is_refused([&] { predictor.Run(); }) && is_refused([&] { predictor.Clone(); });
+    predictor = Predictor("examples/digits/model");
+    _exit(both ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
 }
 
 }  // namespace

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Python.h>
+#include <cxxabi.h>
+#include <unistd.h>
+
+namespace scull::python {
+
+// Once Python is exiting, it ends any other thread that asks for the GIL by unwinding its stack,
+// and C++ frames turn that into an abort. Such a thread sleeps here instead, until the process
+// ends.
+template <typename Call>
+[[gnu::noinline]] auto SleepIfExiting(const Call& call) {
+  try {
+    return call();
+  } catch (abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    SleepIfExiting([&] { PyEval_RestoreThread(state_); });
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+class WithGil {
+ public:
+  WithGil() = default;
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  static PyGILState_STATE Take() {
+    while (!Py_IsInitialized()) pause();  // it has gone too far to even end this thread
+    return SleepIfExiting(PyGILState_Ensure);
+  }
+
+  PyGILState_STATE state_ = Take();
+};
+
+}  // namespace scull::python

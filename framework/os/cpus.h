@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace scull {
+
+// The cores in the calling thread's affinity mask, narrowed to `wanted` if any of those is in it.
+std::vector<int> AllowedCpus(const std::vector<int>& wanted = {});
+
+void PinThread(std::thread& thread, const std::vector<int>& cpus);
+
+// How many cores' worth of time the process's control groups allow, rounded up, if they set a
+// quota. Both versions are read. `root` stands in front of every path.
+std::optional<int> CpuQuota(const std::string& root = "");
+
+}  // namespace scull

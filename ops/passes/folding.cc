@@ -1,0 +1,68 @@
+#include "ops/passes/folding.h"
+
+#include <algorithm>
+
+#include "framework/executor/arena.h"
+#include "framework/registry/bound_op.h"
+
+namespace scull {
+namespace {
+
+// How far folding may enlarge the weights, op by op and in all. Dequantising and packing both
+// enlarge a weight, but a tensor of zeros is cheaper to make at each run than to keep.
+constexpr int64_t kMostGrowth = 16;
+constexpr int64_t kFreeBytesOfOneFold = 1 << 20;
+constexpr int64_t kFreeBytesOfAllFolds = 64 << 20;
+
+// -1 if a size is not known yet.
+int64_t TotalBytes(const std::vector<std::string>& names, const Scope& scope) {
+  int64_t bytes = 0;
+  for (const std::string& name : names) {
+    const auto& tensor = scope.FindVar(name)->Get<DenseTensor>();
+    if (tensor.numel() < 0 || __builtin_add_overflow(bytes, tensor.bytes(), &bytes)) return -1;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Folder::Folder(const NamedTensors& weights, const Limits& limits)
+    : limits_(limits), spare_bytes_(std::min(kFreeBytesOfAllFolds, limits.max_activation_bytes)) {
+  for (const auto& [name, weight] : weights) spare_bytes_ += kMostGrowth * BytesOf(weight);
+}
+
+std::optional<NamedTensors> Folder::Run(const OpDesc& op, const NamedTensors& inputs,
+                                        const Place& where) const try {
+  if (spare_bytes_ < 0) return {};
+  Scope scope;
+  for (const auto& [name, input] : inputs) *scope.Var(name)->GetMutable<DenseTensor>() = input;
+  for (const std::string& name : op.OutputNames()) scope.Var(name);
+
+  Arena arena(spare_bytes_);
+  Arena::Leases leases;
+  arena.Attach(*DeviceContextPool::Instance().Get(where));
+  // Only the kernel knows the size of a packed weight, which is of the order of the original's.
+  const bool packs = op.type.starts_with("_pack_");
+  if (!packs) arena.Serve(&leases);
+
+  const auto instance = OpRegistry::CreateOp(op, Origin::kFile);
+  OpHost host(where, FilePermissions::None(), limits_);
+  BoundOp bound(*instance, scope, host);
+  bound.Refresh();
+  const int64_t written = packs ? 0 : TotalBytes(op.OutputNames(), scope);
+  const int64_t most = kFreeBytesOfOneFold + kMostGrowth * TotalBytes(op.InputNames(), scope);
+  if (written < 0 || written > std::min(most, spare_bytes_)) return {};
+  bound.Compute();
+  bound.context().device_context().Wait();
+  bound.context().device_context().CheckIndexFault();
+
+  NamedTensors outputs;
+  for (const std::string& name : op.OutputNames()) {
+    outputs[name] = scope.FindVar(name)->Get<DenseTensor>();
+  }
+  return outputs;
+} catch (const Error&) {
+  return {};
+}
+
+}  // namespace scull

@@ -1,0 +1,1 @@
+target_link_libraries(api_state_test PRIVATE scull_op_cases)
