@@ -17,6 +17,6 @@ void Scale(const Context& ctx, const DenseTensor& x, double scale, double bias,
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(scale, Scale, SCULL_NUMBERS, uint8_t);
+SCULL_COMMON_KERNEL(scale, Scale, SCULL_NUMBERS, int8_t, uint8_t);
 
 }  // namespace scull
