@@ -3,8 +3,14 @@
 // Paddle-Lite's predictor API, over scull::Predictor. Where Paddle-Lite aborts, this throws
 // scull::Error, which is a std::runtime_error.
 
+// Programs rely on getting these without asking.
+#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "api/lite/paddle_config.h"
@@ -44,6 +50,7 @@ class Tensor {
   void CopyToCpu(T* target) const {
     CopyOut(target, PrecisionTypeTrait<T>::Type());
   }
+  void* mutable_metal_data(void* texture) const;  // throws
   // The memory must outlive the runs that read it.
   void ShareExternalMemory(void* data, size_t bytes, TargetType target);
 
@@ -101,6 +108,7 @@ template <>
 std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const MobileConfig& config);
 
 inline bool IsOpenCLBackendValid(bool /*check_fp16*/ = false) { return false; }
+inline int GetOpenCLDeviceType() { return -1; }  // there is none
 
 }  // namespace lite_api
 }  // namespace paddle

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,11 @@ enum class DataLayoutType : int {
   kUnk, kNCHW, kAny, kNHWC, kImageDefault, kImageFolder, kImageNW, kMetalTexture2DArray,
   kMetalTexture2D, NUM,
 };
+enum class ActivationType : int {
+  kIndentity, kRelu, kRelu6, kPRelu, kLeakyRelu, kSigmoid, kTanh, kSwish, kExp, kAbs, kHardSwish,
+  kReciprocal, kThresholdedRelu, kElu, kHardSigmoid, kLog, kSigmoid_v2, kTanh_v2, kGelu, kErf,
+  kSign, kSoftPlus, kMish, kSilu, kLog1p, NUM,
+};
 enum PowerMode {
   LITE_POWER_HIGH, LITE_POWER_LOW, LITE_POWER_FULL, LITE_POWER_NO_BIND, LITE_POWER_RAND_HIGH,
   LITE_POWER_RAND_LOW,
@@ -34,6 +40,24 @@ enum MLUCoreVersion { MLU_220, MLU_270 };
 enum class LiteModelType { kProtobuf, kNaiveBuffer, UNK };
 enum class QuantType : int { QUANT_INT8, QUANT_INT16 };
 enum class L3CacheSetMethod { kDeviceL3Cache, kDeviceL2Cache, kAbsolute };
+
+// Names such as "arm" and "float", and the enumerators' own, such as "kARM" and "kFloat".
+const std::string& TargetToStr(TargetType target);
+const std::string& PrecisionToStr(PrecisionType precision);
+const std::string& DataLayoutToStr(DataLayoutType layout);
+const std::string& ActivationTypeToStr(ActivationType activation);
+const std::string& TargetRepr(TargetType target);
+const std::string& PrecisionRepr(PrecisionType precision);
+const std::string& DataLayoutRepr(DataLayoutType layout);
+const std::string& CLTuneModeToStr(CLTuneMode mode);
+const std::string& CLPrecisionTypeToStr(CLPrecisionType precision);
+
+// What kAny stands for in Paddle-Lite. Any other value stands for itself.
+std::set<TargetType> ExpandValidTargets(TargetType target = TargetType::kAny);
+std::set<PrecisionType> ExpandValidPrecisions(PrecisionType precision = PrecisionType::kAny);
+std::set<DataLayoutType> ExpandValidLayouts(DataLayoutType layout = DataLayoutType::kAny);
+
+size_t PrecisionTypeLength(PrecisionType precision);  // bytes an element, or 0
 
 template <typename T>
 struct PrecisionTypeTrait;
@@ -66,6 +90,14 @@ struct Place {
            a.device == b.device;
   }
   friend bool operator!=(const Place& a, const Place& b) { return !(a == b); }
+  friend bool operator<(const Place& a, const Place& b) { return a.hash() < b.hash(); }
+
+  bool is_valid() const {
+    return target != TargetType::kUnk && precision != PrecisionType::kUnk &&
+           layout != DataLayoutType::kUnk;
+  }
+  size_t hash() const;              // differs between places, and sorts them by their members
+  std::string DebugString() const;  // "arm/float/NCHW"
 
   TargetType target = TargetType::kUnk;
   PrecisionType precision = PrecisionType::kUnk;
@@ -76,6 +108,7 @@ struct Place {
 }  // namespace lite_api
 }  // namespace paddle
 
+#define LITE_API
 #define TARGET(name) paddle::lite_api::TargetType::name
 #define PRECISION(name) paddle::lite_api::PrecisionType::name
 #define DATALAYOUT(name) paddle::lite_api::DataLayoutType::name

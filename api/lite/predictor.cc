@@ -127,8 +127,13 @@ std::shared_ptr<PaddlePredictor> Create(const ConfigBase& config, bool from_memo
 
 }  // namespace
 
-void ConfigBase::WarnOfNoEffect(const char* setter) {
+void detail::WarnOfNoEffect(const char* setter) {
   scull::Warn(scull::StrCat(setter, " has no effect in Scull"));
+}
+
+const CxxModelBuffer& CxxConfig::get_model_buffer() const {
+  SCULL_ENFORCE(buffer_ != nullptr, "the config has no model buffer");
+  return *buffer_;
 }
 
 void MobileConfig::set_model_buffer(const char* model, size_t model_size, const char* params,

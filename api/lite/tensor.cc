@@ -44,6 +44,11 @@ scull::DeviceContext& ContextOf(const DenseTensor& tensor) {
 
 }  // namespace
 
+size_t PrecisionTypeLength(PrecisionType precision) {
+  const auto* found = std::ranges::find(kTypes, precision, &TypePair::precision);
+  return found == std::end(kTypes) ? 0 : SizeOf(found->dtype);
+}
+
 void Tensor::Resize(const shape_t& shape) {
   SCULL_ENFORCE(std::ranges::all_of(shape, [](int64_t size) { return size >= 0; }),
                 "cannot resize a tensor to ", scull::ToString(shape));
@@ -93,6 +98,10 @@ void Tensor::ShareExternalMemory(void* data, size_t bytes, TargetType target) {
   SCULL_ENFORCE(data != nullptr || bytes == 0, "cannot share a null pointer");
   state_->tensor->ResetBuffer(std::make_shared<scull::Buffer>(
       scull::Buffer{data, bytes, ToPlace(target, *state_), nullptr}));
+}
+
+void* Tensor::mutable_metal_data(void*) const {
+  scull::Fail(scull::StatusCode::kUnavailable, "cannot use Metal: Scull does not drive it");
 }
 
 shape_t Tensor::shape() const {

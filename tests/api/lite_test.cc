@@ -219,6 +219,76 @@ TEST_CASE("settings for other hardware are stored, or warn that they do nothing"
   CHECK_THAT(warnings.all[2], Says("deprecated"));
 }
 
+TEST_CASE("settings for accelerators and the converter are read back, and change no result") {
+  const Warnings warnings;
+  CxxConfig config;
+  config.set_model_dir(kDigits);
+  config.set_valid_places({Place(TARGET(kNNAdapter), PRECISION(kInt8)), Place(TARGET(kARM))});
+  config.set_nnadapter_context_properties("A=1");
+  config.set_nnadapter_model_cache_buffers("key", {'a'});
+  config.set_nnadapter_dynamic_shape_info({{"x", {{1, 2}}}});
+  config.set_nnadapter_subgraph_partition_config_path("parts");
+  config.set_nnadapter_mixed_precision_quantization_config_buffer("mix");
+  config.set_subgraph_model_cache_buffers("key", {'b'}, {'c'});
+  config.add_discarded_pass("fuse");
+  CHECK(warnings.all.empty());
+  config.set_nnadapter_device_names({"npu"});
+  config.set_sparse_model(true);
+  config.set_xpu_config({});
+  REQUIRE(warnings.all.size() == 3);
+  CHECK_THAT(warnings.all[0], Says("set_nnadapter_device_names has no effect"));
+
+  CHECK(!config.check_nnadapter_device_name("npu"));
+  CHECK(config.nnadapter_device_names() == std::vector<std::string>{"npu"});
+  CHECK(config.nnadapter_context_properties() == "A=1");
+  CHECK(config.nnadapter_model_cache_buffers().at("key") == std::vector{'a'});
+  CHECK(config.nnadapter_dynamic_shape_info().at("x").at(0) == shape_t{1, 2});
+  CHECK(config.nnadapter_subgraph_partition_config_path() == "parts");
+  CHECK(config.nnadapter_mixed_precision_quantization_config_buffer() == "mix");
+  CHECK(config.subgraph_model_cache_buffers().at("key").second == std::vector{'c'});
+  CHECK(config.get_discarded_passes() == std::vector<std::string>{"fuse"});
+  CHECK(config.sparse_model());
+  CheckDigits(*CreatePaddlePredictor(config));
+}
+
+TEST_CASE("a model buffer can be shared, and gives way to files") {
+  const std::string prefix = std::string(kDigits) + "/inference";
+  const auto buffer = std::make_shared<CxxModelBuffer>(ReadFile(prefix + ".pdmodel"),
+                                                       ReadFile(prefix + ".pdiparams"));
+  CxxConfig config;
+  CHECK_THROWS_WITH(config.get_model_buffer(), Says("no model buffer"));
+  config.set_model_buffer(buffer);
+  CHECK(&config.get_model_buffer() == buffer.get());
+  CheckDigits(*CreatePaddlePredictor(config));
+  config.set_model_file(prefix + ".pdmodel");
+  CHECK(!config.is_model_from_memory());
+  CheckDigits(*CreatePaddlePredictor(config));
+}
+
+TEST_CASE("enumerators and places have Paddle-Lite's names") {
+  CHECK(TargetToStr(TARGET(kNNAdapter)) == "nnadapter");
+  CHECK(TargetRepr(TARGET(kNNAdapter)) == "kNNAdapter");
+  CHECK(PrecisionToStr(PRECISION(kFP64)) == "double");
+  CHECK(PrecisionRepr(PRECISION(kFP64)) == "kFP64");
+  CHECK(DataLayoutToStr(DATALAYOUT(kMetalTexture2D)) == "MetalTexture2D");
+  CHECK(DataLayoutRepr(DATALAYOUT(kMetalTexture2D)) == "kMetalTexture2D");
+  CHECK(ActivationTypeToStr(ActivationType::kLog1p) == "Log1p");
+  CHECK(CLTuneModeToStr(CL_TUNE_EXHAUSTIVE) == "CL_TUNE_EXHAUSTIVE");
+  CHECK(CLPrecisionTypeToStr(CL_PRECISION_FP16) == "CL_PRECISION_FP16");
+  CHECK_THROWS_WITH(TargetToStr(TARGET(NUM)), Says("number 19"));
+  CHECK(PrecisionTypeLength(PRECISION(kFP16)) == 2);
+  CHECK(PrecisionTypeLength(PRECISION(kAny)) == 0);
+  CHECK(ExpandValidTargets().size() == 17);
+  CHECK(ExpandValidPrecisions().size() == 4);
+  CHECK(ExpandValidLayouts(DATALAYOUT(kNHWC)) == std::set{DATALAYOUT(kNHWC)});
+
+  CHECK(Place(TARGET(kARM)).DebugString() == "arm/float/NCHW");
+  CHECK(Place(TARGET(kARM)).is_valid());
+  CHECK(!Place().is_valid());
+  CHECK(Place(TARGET(kHost), PRECISION(kFP64)) < Place(TARGET(kX86), PRECISION(kFloat)));
+  CHECK(!(Place(TARGET(kARM)) < Place(TARGET(kARM))));
+}
+
 TEST_CASE("power modes choose cores by their reported capacity") {
   const TempFolder cpus;
   const auto report = [&](const std::vector<int>& capacities) {
