@@ -17,6 +17,8 @@ scull_add_example(custom_op
 scull_add_example(run_program ARGUMENTS celsius.pbtxt
   EXPECT "program: -40 32 212\nop: -80 0 200")
 scull_add_example(digits/classify ARGUMENTS digits EXPECT "10 of 10 digits read correctly")
+scull_add_example(serve ARGUMENTS digits EXPECT "read: 0 1 2 3 4 5 6 7 8 9")
+target_link_libraries(example_serve PRIVATE Threads::Threads)
 
 scull_add_example(two_places EXPECT "on cpu: -2 0 3")
 if(SCULL_CUDA)

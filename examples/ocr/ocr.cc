@@ -1,12 +1,17 @@
 // Reads the text in a picture with PP-OCR, and draws a box around each line.
 //
-//   example_ocr DETECTION_MODEL RECOGNITION_MODEL DICTIONARY PICTURE BOXED_PICTURE
+//   example_ocr DETECTION_MODEL RECOGNITION_MODEL [DICTIONARY] PICTURE BOXED_PICTURE
+//
+// The dictionary is in the inference.yml beside the recognition model. Older models have none, and
+// need a text file with a character on each line.
 
 #include <scull/scull.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -125,30 +130,45 @@ static std::string ReadLine(Predictor& recognizer, const std::vector<std::string
   return text;
 }
 
-static std::vector<std::string> ReadCharacters(const char* path) {
+static std::vector<std::string> ReadDictionary(const std::filesystem::path& path) try {
   std::ifstream file(path);
-  SCULL_ENFORCE(file.good(), "cannot read the dictionary '", path, "'");
-  std::vector<std::string> characters = {""};
+  SCULL_ENFORCE(file.good(), "it cannot be opened");
+  if (path.extension() == ".yml" || path.extension() == ".yaml") {
+    const YAML::Node list = YAML::Load(file)["PostProcess"]["character_dict"];
+    SCULL_ENFORCE(list.IsSequence(), "it has no list at PostProcess.character_dict");
+    return list.as<std::vector<std::string>>();
+  }
+  std::vector<std::string> characters;
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     characters.push_back(line.substr(0, line.find('\r')));
   }
-  characters.emplace_back(" ");
   return characters;
+} catch (const std::exception& error) {
+  Fail(StatusCode::kInvalidArgument, "cannot read the dictionary '", path.string(),
+       "': ", error.what());
+}
+
+static std::filesystem::path SettingsOf(const std::filesystem::path& model) {
+  return (is_directory(model) ? model : model.parent_path()) / "inference.yml";
 }
 
 int main(int argc, char** argv) try {
-  if (argc != 6) {
+  if (argc != 5 && argc != 6) {
     std::fprintf(stderr,
-                 "usage: %s DETECTION_MODEL RECOGNITION_MODEL DICTIONARY PICTURE BOXED_PICTURE\n",
+                 "usage: %s DETECTION_MODEL RECOGNITION_MODEL [DICTIONARY] PICTURE BOXED_PICTURE\n",
                  argv[0]);
     return 2;
   }
+  const char* picture_path = argv[argc - 2];
+  const char* boxed_path = argv[argc - 1];
   Predictor detector(argv[1]);
   Predictor recognizer(argv[2]);
-  const std::vector<std::string> characters = ReadCharacters(argv[3]);
-  const cv::Mat picture = cv::imread(argv[4]);
-  SCULL_ENFORCE(!picture.empty(), "cannot read the picture '", argv[4], "'");
+  std::vector<std::string> characters = ReadDictionary(argc == 6 ? argv[3] : SettingsOf(argv[2]));
+  characters.insert(characters.begin(), "");  // the gap
+  characters.emplace_back(" ");
+  const cv::Mat picture = cv::imread(picture_path);
+  SCULL_ENFORCE(!picture.empty(), "cannot read the picture '", picture_path, "'");
 
   cv::Mat boxed = picture.clone();
   for (const Box& box : FindLines(detector, picture)) {
@@ -156,7 +176,7 @@ int main(int argc, char** argv) try {
     cv::polylines(boxed, std::vector<cv::Point>(box.begin(), box.end()), true, {0, 0, 255}, 1,
                   cv::LINE_AA);
   }
-  SCULL_ENFORCE(cv::imwrite(argv[5], boxed), "cannot write '", argv[5], "'");
+  SCULL_ENFORCE(cv::imwrite(boxed_path, boxed), "cannot write '", boxed_path, "'");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
