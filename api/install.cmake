@@ -46,6 +46,8 @@ foreach(linkage "" _static)
   install(EXPORT scull${linkage}-targets NAMESPACE scull:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scull)
 endforeach()
 
+add_subdirectory(inference)
+
 if(SCULL_CUDA)
   set_target_properties(scull_device_cuda PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
   # It takes minutes to compile, so `make demo` leaves it out.
@@ -62,7 +64,7 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(scull_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS scull_cli)
 # Whoever has built the command can install.
-add_dependencies(scull_cli scull_static)
+add_dependencies(scull_cli scull_static scull_inference scull_inference_static paddle_inference_c)
 
 write_basic_package_version_file(scull-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES scull-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/scull-config-version.cmake
@@ -78,7 +80,7 @@ find_package(PkgConfig REQUIRED)
 execute_process(
   COMMAND ${PKG_CONFIG_EXECUTABLE} --static --libs protobuf libhwy libjpeg spdlog ${abseil_packages}
   OUTPUT_VARIABLE static_flags OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-foreach(package scull scull-lite)
+foreach(package scull scull-lite scull-inference scull-inference-c)
   configure_file(${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()

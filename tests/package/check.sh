@@ -29,6 +29,10 @@ grep -q '^scull::Predictor::Run' exports || fail "the library does not export it
 if grep -vE '^((typeinfo|typeinfo name|vtable) for )?(.* )?(scull::|scull_[a-z]|paddle::lite_api::)' exports; then
   fail "the library exports more than its API"
 fi
+libdir=$(dirname "$library")
+nm -D --defined-only "$libdir/libpaddle_inference_c.so" | cut -c20- | sort >exports
+grep -oh 'PD_[A-Za-z0-9]*(' prefix/include/scull/inference/pd_*.h | tr -d '(' | sort | diff - exports ||
+  fail "libpaddle_inference_c does not export just what its headers declare"
 if grep -rE '#include <(google|spdlog|hwy|absl|simdjson|flatbuffers)' prefix/include; then
   fail "a public header shows a dependency"
 fi
@@ -47,6 +51,7 @@ digits=$source/examples/digits
 for linkage in shared static; do
   app/lite_$linkage cxx "$digits/model" "$digits/images.npy" "$digits/probabilities.npy" "saved_$linkage"
   app/lite_$linkage mobile "saved_$linkage.nb" "$digits/images.npy" "$digits/probabilities.npy"
+  app/inference_$linkage "$digits/model" "$digits/images.npy" "$digits/probabilities.npy"
   if [[ -d ${SCULL_CORPUS:-} ]]; then
     for pair in "mobile nb_facedetection /model.nb" "cxx ch_PP-OCRv3_det /"; do
       read -r config name file <<<"$pair"
@@ -58,14 +63,24 @@ for linkage in shared static; do
   fi
 done
 app/from_c "$source/examples/celsius.pbtxt"
+app/inference_from_c "$source/examples/celsius.pbtxt"
 app/busy_host "$digits/model"
 
 # With no other package in sight, as on a machine without the dependencies' development files.
-export PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(dirname "$library")/pkgconfig
-cc project/from_c.c -o by_pkg_config $(pkg-config --cflags --libs scull-lite) -Wl,-rpath,"$(dirname "$library")"
+export PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$libdir/pkgconfig
+cc project/from_c.c -o by_pkg_config $(pkg-config --cflags --libs scull-lite) -Wl,-rpath,"$libdir"
 ./by_pkg_config "$source/examples/celsius.pbtxt"
 cc project/from_c.c -o by_pkg_config $(pkg-config --static --cflags --libs scull | sed 's/-lscull/-l:libscull.a/')
 ./by_pkg_config "$source/examples/celsius.pbtxt"
+${CXX:-c++} -std=c++11 project/inference_app.cc -o by_pkg_config $(pkg-config --cflags --libs scull-inference) -Wl,-rpath,"$libdir"
+./by_pkg_config "$digits/model" "$digits/images.npy" "$digits/probabilities.npy"
+
+# In place of Paddle's C library, beside a program that knows only that name.
+mkdir swapped
+cp -L "$libdir"/libpaddle_inference_c.so "$libdir"/libscull.so.* swapped
+cc project/inference_from_c.c -o swapped/app $(pkg-config --cflags --libs scull-inference-c) -Wl,-rpath,'$ORIGIN'
+swapped/app "$source/examples/celsius.pbtxt"
+refuses "absent" swapped/app absent
 
 scull=prefix/bin/scull
 kron=$source/tests/fixtures/kron

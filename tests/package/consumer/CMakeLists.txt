@@ -13,6 +13,18 @@ target_link_libraries(lite_shared PRIVATE scull::lite)
 add_executable(lite_static $<TARGET_OBJECTS:lite_app>)
 target_link_libraries(lite_static PRIVATE scull::lite_static)
 
+# Written for Paddle Inference, in C++14 and in C.
+add_library(inference_app OBJECT inference_app.cc)
+set_target_properties(inference_app PROPERTIES CXX_STANDARD 14 CXX_EXTENSIONS OFF)
+target_link_libraries(inference_app PRIVATE scull::inference)
+add_executable(inference_shared $<TARGET_OBJECTS:inference_app>)
+target_link_libraries(inference_shared PRIVATE scull::inference)
+add_executable(inference_static $<TARGET_OBJECTS:inference_app>)
+target_link_libraries(inference_static PRIVATE scull::inference_static)
+add_executable(inference_from_c inference_from_c.c)
+set_target_properties(inference_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(inference_from_c PRIVATE scull::inference_c)
+
 add_executable(from_c from_c.c)
 set_target_properties(from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(from_c PRIVATE scull::c)
