@@ -103,10 +103,9 @@ std::string NamedModel::TakeWeights(std::string_view program) {
 Predictor NamedModel::OpenPredictor() {
   const Progress progress("loading");
   if (!archive_) return Predictor(arguments_.model, arguments_.options);
-  std::string program = TakeProgram();
+  const std::string program = TakeProgram();
   try {
-    std::string weights = TakeWeights(program);
-    return Predictor::FromMemory(std::move(program), std::move(weights), arguments_.options);
+    return Predictor::FromMemoryWithoutCopy(program, TakeWeights(program), arguments_.options);
   } catch (...) {
     RethrowWithContext(StrCat("cannot load '", files_.program, "': "));
   }

@@ -5,9 +5,10 @@ import struct
 import sys
 import unittest
 import zlib
+from pathlib import Path
 
 import numpy as np
-from command import CELSIUS, CommandTest, scull
+from command import CELSIUS, SCULL, CommandTest, scull
 from programs import echo
 
 try:
@@ -86,7 +87,7 @@ class Pictures(CommandTest):
         for kind, modes in [
             ("png", ["1", "L", "LA", "P", "RGB", "RGBA"]),
             ("jpeg", ["L", "RGB", "CMYK"]),
-            ("bmp", ["1", "L", "P", "RGB"]),
+            ("bmp", ["1", "L", "P", "RGB", "RGBA"]),
             ("webp", ["RGB", "RGBA"]),
             ("tiff", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK"]),
             ("gif", ["L", "P"]),
@@ -123,6 +124,9 @@ class Pictures(CommandTest):
         for kind in ["png", "webp", "tiff"]:
             data = encoded(Image.fromarray(PIXELS), kind, exif=exif, lossless=True)
             self.reads(data, np.rot90(PIXELS))
+        data = encoded(Image.fromarray(PIXELS), "png", exif=exif)
+        start, end = data.index(b"eXIf") - 4, data.index(b"IDAT") - 4
+        self.reads(data[:start] + data[end:-12] + data[start:end] + data[-12:], np.rot90(PIXELS))
         xmp = b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta/>" + b" " * 5000
         segment = b"\xff\xe1" + struct.pack(">H", len(xmp) + 2) + xmp
         self.reads(jpeg[:2] + segment + jpeg[2:], as_pillow_shows(jpeg))
@@ -137,6 +141,15 @@ class Pictures(CommandTest):
             for length in [20, len(data) * 3 // 4]:
                 with self.subTest(kind=kind, length=length):
                     self.is_refused("cannot read the picture", data[:length])
+
+    def test_stray_bytes_in_a_jpeg_do_no_harm(self):
+        jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
+        self.reads(jpeg.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1) + b"more", as_pillow_shows(jpeg))
+
+    @unittest.skipIf(Path(SCULL).read_bytes().startswith(b"#!"), "Pillow fills in what is missing")
+    def test_a_jpeg_that_is_closed_too_early_is_refused(self):
+        jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
+        self.is_refused("premature end", jpeg[:900] + jpeg[-2:])
 
     def test_a_huge_picture_is_refused_by_its_header(self):
         self.is_refused("50000 high and 60000 wide", png(50000, 60000, 8, 2, [bytes(9)]))

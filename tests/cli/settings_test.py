@@ -60,7 +60,8 @@ class Files(CommandTest):
         for name, text in [
             ("deploy.yaml", SEGMENTER),
             ("inference.yaml", SEGMENTER),
-            ("config.json", json.dumps({"PreProcess": {"transform_ops": steps}}, indent="\t")),
+            ("config.json", json.dumps({"PreProcess": {"transform_ops": steps}, "labels": "🐈"})),
+            ("infer_cfg.yml", SEGMENTER.replace(" ", "\xa0")),
             ("inference_cls.yaml", json.dumps({"PreProcess": {"transform_ops": steps}})),
             ("inference_rec.yaml", json.dumps({"RecPreProcess": {"transform_ops": steps}})),
             ("ResNet50.yaml", json.dumps({"Infer": {"transforms": steps}})),
@@ -79,8 +80,9 @@ class Files(CommandTest):
 
     def test_files_that_are_not_applied_are_named(self):
         other = "Preprocess: [{type: Permute}]"
+        twin = json.dumps({"Deploy": {"transforms": [{"type": "Normalize"}]}}, indent="\t")
         files = {"inference.yml": SEGMENTER, "deploy.yaml": other, "model.yml": "Transforms: []"}
-        self.fed(files | {"config.json": SEGMENTER, "compose.yml": "services: {}"})
+        self.fed(files | {"config.json": twin, "compose.yml": "services: {}"})
         self.warned("deploy.yaml' is not applied: inference.yml comes first", "model.yml.*no steps")
 
     def test_steps_and_keys_that_are_not_applied_are_named(self):

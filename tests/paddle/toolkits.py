@@ -3,6 +3,7 @@
 import copy
 import importlib
 import importlib.util
+import logging
 import os
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ import cv2
 import numpy as np
 
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it would try to reach servers
+logging.disable(logging.WARNING)
 
 Settings = dict[str, Any]
 # The image with a batch axis, and for a detector im_shape and scale_factor as four numbers.

@@ -61,11 +61,12 @@ std::string LastLine(const FileDescriptor& file) {
 
 bool IsPicture(const ByteSource& file) {
   using namespace std::string_view_literals;
-  const std::string head = file.ReadPrefix(12);
+  const std::string head = file.ReadPrefix(18);
   const auto starts = [&](std::string_view signature) { return head.starts_with(signature); };
-  constexpr std::array kSignatures = {"\xff\xd8\xff"sv, "\x89PNG"sv, "BM"sv,    "GIF8"sv,
-                                      "II*\0"sv,        "MM\0*"sv,   "II+\0"sv, "MM\0+"sv};
-  return std::ranges::any_of(kSignatures, starts) || (starts("RIFF") && head.ends_with("WEBP"));
+  constexpr std::array kSignatures = {"\xff\xd8\xff"sv, "\x89PNG"sv, "GIF8"sv, "II*\0"sv,
+                                      "MM\0*"sv,        "II+\0"sv,   "MM\0+"sv};
+  return std::ranges::any_of(kSignatures, starts) || (starts("RIFF") && head.find("WEBP") == 8) ||
+         (starts("BM") && head.ends_with("\0\0\0"sv));
 }
 
 Image ReadPicture(const std::string& path) try {

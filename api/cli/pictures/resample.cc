@@ -23,6 +23,13 @@ struct Axis {
   int64_t length;  // in the source
   double zoom;
 
+  // Pillow divides the lengths, and the last bit of that settles ties.
+  double PillowStep() const {
+    const double result = static_cast<double>(length) * zoom;
+    const bool is_whole = std::abs(result - std::round(result)) < 1e-6;
+    return static_cast<double>(length) / (is_whole ? std::round(result) : result);
+  }
+
   Tap At(double index, double weight) const {
     return {static_cast<int64_t>(std::clamp(index, 0.0, static_cast<double>(length - 1))), weight};
   }
@@ -66,7 +73,7 @@ Taps Balanced(Taps taps, double parts = 0) {
 
 // Pillow leaves out what lies beyond the edge.
 Taps PillowTaps(Axis axis, double position, Filter filter) {
-  const double step = 1 / axis.zoom;
+  const double step = axis.PillowStep();
   const double widening = std::max(step, 1.0);
   const double centre = (position + 0.5) * step;
   const double reach = Radius(filter) * widening;
@@ -110,7 +117,7 @@ Taps AreaTaps(Axis axis, double position) {
 
 // Positions must be asked for in order.
 TapsAt TapsFor(Axis axis, Filter filter, bool shrinks, bool is_bytes) {
-  const double step = 1 / axis.zoom;
+  const double step = filter == kPillowNearest ? axis.PillowStep() : 1 / axis.zoom;
   if (filter == kNearest) return [=](double at) { return Taps{axis.At(at * step, 1)}; };
   if (filter == kPillowNearest) {
     // Pillow adds up its steps, and the rounding of that sum settles ties.

@@ -1,33 +1,43 @@
 // scull-read-picture, on libvips. api/cli/pictures/read.cc says what it is given and what it gives.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vips/vips8>
 
 namespace {
 
+using namespace std::string_view_literals;
 using vips::VImage;
 
-VImage Open(const vips::VSource& file, int64_t most_pixels) {
-  size_t length = 0;
-  const void* bytes = vips_source_map(file.get_source(), &length);
-  if (bytes == nullptr) throw vips::VError();
-  VImage image = VImage::new_from_buffer(
-      bytes, length, "", VImage::option()->set("fail_on", VIPS_FAIL_ON_ERROR)->set("memory", true));
-  // Only the header has been read so far.
-  if (int64_t{image.width()} * image.height() > most_pixels) {
-    throw std::runtime_error("it is " + std::to_string(image.height()) + " high and " +
-                             std::to_string(image.width()) + " wide, and the limit is " +
-                             std::to_string(most_pixels) + " pixels");
+// Some programs write a PNG's Exif chunk after the pixels, and libvips looks only before them.
+void MoveExifForward(std::string& png) {
+  constexpr size_t kFraming = 12;  // a chunk's length, name and checksum
+  size_t pixels = 0;
+  for (size_t start = 8, end = 0; start + kFraming <= png.size(); start = end) {
+    size_t length = 0;
+    for (const unsigned char byte : png.substr(start, 4)) length = length << 8 | byte;
+    end = std::min(start + kFraming + length, png.size());
+    const std::string name = png.substr(start + 4, 4);
+    if (name == "IDAT" && pixels == 0) pixels = start;
+    if (name != "eXIf") continue;
+    if (pixels != 0) std::rotate(png.data() + pixels, png.data() + start, png.data() + end);
+    return;
   }
-  return image;
+}
+
+// The fourth byte of a pixel means nothing in an uncompressed BMP without bit masks.
+bool IsPlainBmp(std::string_view file) {
+  return file.size() > 34 && file.starts_with("BM") && file.substr(30, 4) == "\0\0\0\0"sv;
 }
 
 // Like the toolkits, this applies no colour profile or gamma, and keeps the high byte of two.
-VImage AsRgbBytes(VImage image) {
+VImage AsRgbBytes(VImage image, bool may_be_transparent) {
   const VipsInterpretation space = image.interpretation();
   if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ ||
       space == VIPS_INTERPRETATION_LABS) {
@@ -42,15 +52,41 @@ VImage AsRgbBytes(VImage image) {
   VImage rgb = colours == 1 ? VImage::bandjoin({image[0], image[0], image[0]})
                             : image.extract_band(0, VImage::option()->set("n", 3));
   if (colours == 4) rgb = ((255 - rgb) * (255 - image[3]) / 255).rint();
-  if (image.bands() > colours) rgb = (255 - (255 - rgb) * image[colours] / 255).rint();
+  if (may_be_transparent && image.bands() > colours) {
+    rgb = (255 - (255 - rgb) * image[colours] / 255).rint();
+  }
   return rgb.cast(VIPS_FORMAT_UCHAR);
+}
+
+VImage Decode(const std::string& file, int64_t most_pixels, VipsFailOn fail_on) {
+  const VImage image = VImage::new_from_buffer(
+      file, "", VImage::option()->set("fail_on", fail_on)->set("memory", true));
+  // Only the header has been read so far.
+  if (int64_t{image.width()} * image.height() > most_pixels) {
+    throw std::runtime_error("it is " + std::to_string(image.height()) + " high and " +
+                             std::to_string(image.width()) + " wide, and the limit is " +
+                             std::to_string(most_pixels) + " pixels");
+  }
+  return AsRgbBytes(image.autorot(), !IsPlainBmp(file)).copy_memory();
+}
+
+// Cameras' files draw harmless warnings, but libjpeg also only warns of pixels that are lost.
+VImage DecodeWhole(const std::string& file, int64_t most_pixels) try {
+  return Decode(file, most_pixels, VIPS_FAIL_ON_WARNING);
+} catch (const vips::VError& error) {
+  const std::string_view why = error.what();
+  if (why.find("Corrupt JPEG data") != why.npos && why.find("extraneous") == why.npos) throw;
+  vips_error_clear();
+  return Decode(file, most_pixels, VIPS_FAIL_ON_ERROR);
 }
 
 int Convert(int argc, char** argv) try {
   if (argc != 2) throw std::runtime_error("this is a part of scull; run: scull run MODEL -i FILE");
   if (VIPS_INIT(argv[0]) != 0) throw vips::VError();
-  const vips::VSource file = vips::VSource::new_from_descriptor(0);
-  const VImage image = AsRgbBytes(Open(file, std::stoll(argv[1])).autorot()).copy_memory();
+  std::ios::sync_with_stdio(false);
+  std::string file = (std::ostringstream() << std::cin.rdbuf()).str();
+  if (file.starts_with("\x89PNG")) MoveExifForward(file);
+  const VImage image = DecodeWhole(file, std::stoll(argv[1]));
   const int64_t size[] = {image.height(), image.width()};
   std::fwrite(size, sizeof size, 1, stdout);
   std::fwrite(image.data(), 3, size[0] * size[1], stdout);

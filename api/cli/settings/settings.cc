@@ -2,7 +2,9 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <simdjson.h>
 #include <yaml-cpp/yaml.h>
 
 #include "api/cli/settings/toolkits.h"
@@ -125,6 +127,7 @@ void AddStep(const WrittenStep& step, Toolkit own, Draft& draft,
 }
 
 Settings Interpret(const Node& file) {
+  SCULL_ENFORCE(!Find(file, "Global").IsScalar(), "Global has no keys");
   const std::string model = TextOf(Find(file, "Global.model_name"));
   const auto is_there = [&](const StepList& list) { return !Find(file, list.path).IsNull(); };
   const StepList* list = std::ranges::find_if(kStepLists, is_there);
@@ -161,9 +164,17 @@ Settings Interpret(const Node& file) {
   return settings;
 }
 
-Settings Read(const ByteSource& file) {
+Settings Read(const ByteSource& file, bool is_json) {
   SCULL_ENFORCE_LE(file.size(), kMostBytes, "bytes in the file");
-  return Interpret(YAML::Load(WithLineFeeds(file.ReadAll())));
+  // Text copied from a web page has no-break spaces.
+  std::string text = absl::StrReplaceAll(WithLineFeeds(file.ReadAll()), {{"\xc2\xa0", " "}});
+  // JSON is YAML once its escaped surrogates are spelt out.
+  if (is_json) {
+    const simdjson::padded_string json(WithoutByteOrderMark(text));
+    simdjson::dom::parser parser;
+    text = simdjson::minify(parser.parse(json));
+  }
+  return Interpret(YAML::Load(text));
 }
 
 ptrdiff_t RankOf(const fs::path& path) {
@@ -204,7 +215,7 @@ std::optional<Recipe> ReadRecipe(const FileTree& tree, const fs::path& folder) {
       Warn(Printable(StrCat(what, " in '", path.native(), "' is not applied", why)));
     };
     try {
-      Settings settings = Read(tree.Open(path));
+      Settings settings = Read(tree.Open(path), path.extension() == ".json");
       if (chosen) {  // PaddleX's models are published with the same steps in two files
         SCULL_ENFORCE(settings.steps == chosen->steps, chosen->recipe.source, " comes first");
         continue;
