@@ -4,6 +4,7 @@
 #include <set>
 
 #include "framework/formats/weights_index.h"
+#include "framework/program/variables.h"
 #include "framework/registry/op_registry.h"
 
 namespace scull {
@@ -61,6 +62,11 @@ StoredWeights::StoredWeights(const Program& program, const OpenOptions& options)
                        op.attrs.contains("quantize_weight_bits") ||
                        op.attrs.contains("enable_int8");
     }
+  }
+  // A buffer that the program makes longer is declared with its shape after that.
+  for (const std::string& name : WrittenVariables(program)) {
+    if (const auto buffer = declared_.find(name); buffer != declared_.end())
+      buffer->second.dims.reset();
   }
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <mutex>
 
 #include "api/lite/power_mode.h"
 #include "api/lite/save.h"
@@ -8,6 +7,7 @@
 #include "api/version.h"
 #include "framework/core/log.h"
 #include "framework/core/names.h"
+#include "framework/os/fork.h"
 
 namespace paddle::lite_api {
 namespace {
@@ -76,7 +76,7 @@ class LitePredictor final : public PaddlePredictor {
  private:
   // Paddle-Lite has one Tensor class, and marks a read-only one only by a const handle.
   std::unique_ptr<Tensor> Handle(const DenseTensor& tensor) const {
-    const std::lock_guard lock(states_mutex_);
+    const scull::ForkSafeLock lock(states_mutex_);
     const Tensor::State fresh{const_cast<DenseTensor*>(&tensor), cuda_device_};
     return std::make_unique<Tensor>(&states_.try_emplace(&tensor, fresh).first->second);
   }

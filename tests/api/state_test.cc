@@ -1,8 +1,8 @@
 // What outlives a run: buffers that a model updates, kept variables and weights.
 
-#include "api/maths.h"
-#include "api/predictor.h"
-#include "framework/core/cpu_context.h"
+#include <fstream>
+
+#include "api/scull.h"
 #include "tests/ops/op_case.h"
 #include "tests/testing.h"
 
@@ -62,6 +62,20 @@ TEST_CASE("every way to update a buffer carries over as in Paddle") {
 TEST_CASE("an output keeps its name when it is a buffer that was updated in place") {
   const Model model = CaseOf("returns_the_buffer", '{').ToModel();
   CHECK(model.program.OutputNames() == std::vector<std::string>{"fetch_name_0"});
+}
+
+TEST_CASE("a buffer that grows is read from its file, where it is shorter than declared") {
+  const OpCase& test = CaseOf("grows", 'b');
+  const TempFolder folder;
+  Scope scope;
+  for (const auto& [name, weight] : test.weights)
+    *scope.Var(name)->GetMutable<DenseTensor>() = weight;
+  OpRegistry::CreateOp("save_combine", {{"X", scope.LocalVarNames()}}, {},
+                       {{"file_path", folder / "m.pdiparams"}})
+      ->Run(scope, CPUPlace());
+  std::ofstream(folder / "m.pbtxt") << test.program;
+  Predictor predictor(folder / "m.pbtxt");
+  CHECK(RunOn(predictor, {1, 2}) == ToVector<float>(test.outputs[0]));
 }
 
 TEST_CASE("a remembered input does not stay in memory that the host only lent") {
