@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ops/import/lite_activations.h"
 #include "ops/import/lite_int8.h"
 #include "ops/import/lite_variables.h"
 
@@ -28,53 +29,23 @@ struct LiteKernel {
     if (is_given) alias = parts[1];
     is_quantized = TakeAttr<bool>(op, "enable_int8");
     is_int8 = is_given ? parts[3] == "2" : is_quantized;
+    is_float = is_given && (parts[3] == "1" || parts[3] == "5");
   }
 
   std::string alias;
   bool is_given;
   bool is_quantized;  // the op is, even if the target has only a float kernel for it
   bool is_int8;
+  bool is_float;
 };
-
-// The op for a fused activation, with the attributes that Paddle-Lite has renamed.
-OpDesc TakeActivation(OpDesc& op, const std::string& type) {
-  struct Rename {
-    std::string_view activation;
-    const char* lite;
-    const char* ours;
-  };
-  static constexpr Rename kRenames[] = {
-      {"relu6", "alpha", "threshold"},
-      {"relu6", "fuse_brelu_threshold", "threshold"},
-      {"leaky_relu", "alpha", "alpha"},
-      {"leaky_relu", "leaky_relu_alpha", "alpha"},
-      {"hard_swish", "hard_swish_threshold", "threshold"},
-      {"hard_swish", "hard_swish_scale", "scale"},
-      {"hard_swish", "hard_swish_offset", "offset"},
-      {"hard_sigmoid", "slope", "slope"},
-      {"hard_sigmoid", "offset", "offset"},
-      {"prelu", "prelu_mode", "mode"},
-      {"swish", "swish_scale", "beta"},
-  };
-  SCULL_ENFORCE(IsOneOf(type, {"relu", "relu6", "leaky_relu", "hard_swish", "hard_sigmoid", "prelu",
-                               "swish", "sigmoid", "tanh", "abs", "gelu", "exp"}),
-                "there is no fused activation '", type, "'");
-  OpDesc activation{type};
-  for (const auto& [kind, lite, ours] : kRenames) {
-    if (kind != type) continue;
-    if (auto attr = op.attrs.extract(lite)) activation.attrs[ours] = std::move(attr.mapped());
-  }
-  for (const char* slot : {"Prelu_alpha", "Alpha"}) {
-    if (auto slopes = op.inputs.extract(slot); slopes && type == "prelu") {
-      activation.inputs["Alpha"] = std::move(slopes.mapped());
-    }
-  }
-  return activation;
-}
 
 OpDesc TakeScale(OpDesc& op, const char* factor, const char* bias) {
   return {.type = "scale",
           .attrs = {{"scale", TakeAttr(op, factor, 1.0F)}, {"bias", TakeAttr(op, bias, 0.0F)}}};
+}
+
+OpDesc Cast(DataType from, DataType to) {
+  return {.type = "cast", .attrs = {{"in_dtype", from}, {"out_dtype", to}}};
 }
 
 // Rewrites one block. Each of Paddle-Lite's ops becomes a chain: what prepares its weights, the op
@@ -95,6 +66,23 @@ class Lowering {
       refused_.insert(op.type);
       return;
     }
+    const std::vector<std::string> results = op.OutputNames();
+    const LiteInt8::Step step = StepOfResults(op, kernel);
+    LowerSupported(std::move(op), kernel);
+    for (const std::string& name : results) int8_.SetStep(name, step);
+  }
+
+  LiteInt8::Step StepOfResults(const OpDesc& op, const LiteKernel& kernel) const {
+    if (op.type.starts_with("calib")) {
+      return kernel.alias.ends_with("_to_int8") ? op.Attr<float>("scale") : LiteInt8::kReal;
+    }
+    if (kernel.is_int8) return LiteInt8::StepOfResult(op, kernel.alias);
+    if (kernel.is_float || op.type == "feed") return LiteInt8::kReal;
+    const auto& source = op.Inputs(op.inputs.contains("X") ? "X" : "Input");
+    return source.empty() ? std::nullopt : int8_.StepOf(source.front());
+  }
+
+  void LowerSupported(OpDesc op, const LiteKernel& kernel) {
     if (IsOneOf(op.type, {"calib", "calib_once", "calib_inplace", "io_copy", "io_copy_once",
                           "layout", "layout_once"})) {
       return LowerConversion(op, kernel.alias);
@@ -109,6 +97,7 @@ class Lowering {
       refused_.insert(op.type + " (int8)");
     }
     if (kernel.is_quantized && !kernel.is_int8) int8_.LowerInFloat(op);
+    if (kernel.is_float) int8_.WidenWeights(op);
     const char* slot = IsAnyConvolution(op) ? "Output" : op.type == "instance_norm" ? "Y" : "Out";
     out_.EmitChain(std::move(op), slot, std::move(steps));
   }
@@ -118,10 +107,14 @@ class Lowering {
     std::string activation;
     if (IsAnyConvolution(op)) {
       if (!op.Inputs("Bias").empty()) steps.push_back(TakeBias(op));
+      if (TakeAttr<bool>(op, "with_act")) {
+        activation = TakeAttr<std::string>(op, "act_type");
+        const std::vector<std::string> earlier = EarlierActivations(op, activation);
+        if (earlier.size() > 1) refused_.insert(op.type + " (with activations in no known order)");
+        for (const std::string& type : earlier) steps.push_back(TakeActivation(op, type));
+      }
       const bool is_old_relu = TakeAttr<bool>(op, "fuse_relu") && kernel.is_given;
-      activation = TakeAttr<bool>(op, "with_act") ? TakeAttr<std::string>(op, "act_type")
-                   : is_old_relu                  ? "relu"
-                                                  : "";
+      if (is_old_relu && activation.empty()) activation = "relu";
     } else if (op.type.starts_with("fusion_elementwise_") && op.type.ends_with("_activation")) {
       op.type =
           std::string(absl::StripSuffix(absl::StripPrefix(op.type, "fusion_"), "_activation"));
@@ -132,13 +125,14 @@ class Lowering {
       steps.push_back(TakeScale(op, "scale", "bias"));
       activation = TakeAttr<std::string>(op, "activation_type");
     } else if (TakeAttr<bool>(op, "fuse_greater_than")) {
-      steps.push_back(
-          {.type = "cast",
-           .attrs = {{"in_dtype", DataType::kBool}, {"out_dtype", DataType::kFloat32}}});
+      steps.push_back(Cast(DataType::kBool, DataType::kFloat32));
     }
-    if (!activation.empty()) steps.push_back(TakeActivation(op, activation));
+    if (!activation.empty()) {
+      steps.push_back(TakeActivation(op, activation));
+      for (const char* slopes : {"Prelu_alpha", "Alpha"}) op.inputs.erase(slopes);
+    }
     if (auto addend = op.inputs.extract("SecondInput"); addend && !addend.mapped().empty()) {
-      steps.push_back({"elementwise_add", {{"Y", std::move(addend.mapped())}}});
+      steps.push_back({"elementwise_add", {{"Y", {int8_.AsReal(addend.mapped().front())}}}});
       if (TakeAttr<std::string>(op, "fuse_elementwise_op_type").ends_with("_activation")) {
         steps.push_back({"relu"});
       }
@@ -177,9 +171,12 @@ class Lowering {
       if (to == "int8") {
         step = int8_.Quantizer(op.Attr<float>("scale"));
       } else if (from == "int8") {
-        step = {.type = "scale", .attrs = {{"scale", op.Attr<float>("scale")}}};
+        // A weight has no scale here. See WidenWeights.
+        step = op.attrs.contains("scale")
+                   ? OpDesc{.type = "scale", .attrs = {{"scale", op.Attr<float>("scale")}}}
+                   : Cast(DataType::kInt8, DataType::kFloat32);
       } else {
-        step = {.type = "cast", .attrs = {{"in_dtype", Widened(from)}, {"out_dtype", Widened(to)}}};
+        step = Cast(Widened(from), Widened(to));
       }
     }
     step.inputs["X"] = {op.Input("Input")};

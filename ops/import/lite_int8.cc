@@ -15,8 +15,12 @@ int OutputAxis(const OpDesc& op) {
   return IsAnyConvolution(op) && !op.type.ends_with("_transpose") ? 0 : 1;
 }
 
-FloatList TakeScales(OpDesc& op, const std::string& name, const char* older_name = "") {
-  FloatList scales = TakeAttr(op, name, TakeAttr<FloatList>(op, older_name));
+bool OnlyMovesLevels(const OpDesc& op) {
+  return IsOneOf(op.type, {"concat", "split", "slice", "transpose", "transpose2", "reshape2"});
+}
+
+FloatList Scales(const OpDesc& op, const std::string& name, const char* older_name = "") {
+  FloatList scales = AttrOr(op, name, AttrOr<FloatList>(op, older_name));
   SCULL_ENFORCE(!scales.empty(), "it is int8 but has no attribute '", name, "'");
   return scales;
 }
@@ -28,25 +32,47 @@ bool IsAnyConvolution(const OpDesc& op) {
                            "depthwise_conv2d_transpose"});
 }
 
+LiteInt8::Step LiteInt8::StepOfResult(const OpDesc& op, std::string_view alias) {
+  if (OnlyMovesLevels(op)) return std::nullopt;
+  if (!alias.ends_with("int8_out") && alias != "int8out") return kReal;
+  return Scales(op, IsAnyConvolution(op) ? "Output0_scale" : "Out0_scale", "output_scale")[0];
+}
+
+LiteInt8::Step LiteInt8::StepOf(const std::string& name) const {
+  const auto found = steps_.find(name);
+  return found == steps_.end() ? std::nullopt : found->second;
+}
+
+std::string LiteInt8::AsReal(const std::string& name) {
+  const Step step = StepOf(name);
+  return !step || step == kReal ? name : out_.Apply("scale", {{"X", {name}}}, {{"scale", *step}});
+}
+
+std::string LiteInt8::AsLevels(const std::string& name, float step) {
+  if (StepOf(name) != kReal) return name;
+  OpDesc rounding = Quantizer(step);
+  rounding.inputs["X"] = {name};
+  return out_.Apply(rounding.type.c_str(), rounding.inputs, rounding.attrs);
+}
+
 // The integer sum, times the input's and the weights' scales, is the real sum.
 bool LiteInt8::Lower(OpDesc& op, std::string_view alias, std::vector<OpDesc>& steps) {
   const bool is_conv = IsAnyConvolution(op);
   const bool is_recurrent = IsOneOf(op.type, {"gru", "lstm"});  // their inputs stay real
   const bool is_product = IsOneOf(op.type, {"mul", "matmul", "matmul_v2"});
-  if (!is_conv && op.type != "fc" && !is_product && !is_recurrent) {
-    return IsOneOf(op.type, {"concat", "split", "slice", "transpose", "transpose2", "reshape2"});
-  }
+  if (!is_conv && op.type != "fc" && !is_product && !is_recurrent) return OnlyMovesLevels(op);
   const std::string slot = is_recurrent ? "Weight" : is_product ? "Y" : is_conv ? "Filter" : "W";
-  FloatList scales = TakeScales(op, slot + "0_scale", "weight_scale");
+  FloatList scales = Scales(op, slot + "0_scale", "weight_scale");
   if (!is_recurrent) {
-    const float input = TakeScales(op, is_product ? "X0_scale" : "Input0_scale", "input_scale")[0];
-    for (float& scale : scales) scale *= input;
+    const std::string input = is_product ? "X" : "Input";
+    const float step = Scales(op, input + "0_scale", "input_scale")[0];
+    op.inputs[input] = {AsLevels(op.Input(input), step)};
+    op.inputs[slot] = {AsLevels(op.Input(slot), scales[0])};
+    for (float& scale : scales) scale *= step;
   }
   op.inputs[slot] = {Expand(op.Input(slot), std::move(scales), OutputAxis(op))};
-  if (alias.ends_with("int8_out") || alias == "int8out") {
-    steps.push_back(
-        Quantizer(TakeScales(op, is_conv ? "Output0_scale" : "Out0_scale", "output_scale")[0]));
-  }
+  if (const Step step = StepOfResult(op, alias); step && step != kReal)
+    steps.push_back(Quantizer(*step));
   return true;
 }
 
@@ -63,7 +89,7 @@ void LiteInt8::LowerInFloat(OpDesc& op) {
   for (const std::string& slot : slots) {
     if (!has_scale(slot)) continue;
     const std::string name = op.Input(slot);
-    const FloatList scales = TakeScales(op, slot + "0_scale");
+    const FloatList scales = Scales(op, slot + "0_scale");
     if (IsWeight(name)) {
       op.inputs[slot] = {Expand(name, scales, OutputAxis(op))};
       continue;
@@ -72,6 +98,14 @@ void LiteInt8::LowerInFloat(OpDesc& op) {
     rounding.inputs["X"] = {name};
     op.inputs[slot] = {out_.Apply("fake_quantize_dequantize_moving_average_abs_max",
                                   std::move(rounding.inputs), std::move(rounding.attrs))};
+  }
+}
+
+void LiteInt8::WidenWeights(OpDesc& op) {
+  for (auto& [slot, names] : op.inputs) {
+    for (std::string& name : names) {
+      if (IsWeight(name) && out_.Find(name)->dtype == DataType::kInt8) name = Expand(name, {1}, 0);
+    }
   }
 }
 
@@ -90,9 +124,9 @@ void LiteInt8::LowerAttention(OpDesc op) {
     return OpDesc{"matmul",
                   {{"X", {x}}, {"Y", {y}}},
                   {},
-                  {{"transpose_Y", transposes}, {"alpha", TakeScales(op, scale)[0]}}};
+                  {{"transpose_Y", transposes}, {"alpha", Scales(op, scale)[0]}}};
   };
-  const std::string weights = Expand(op.Input("W"), TakeScales(op, "fc0_scale"), 1);
+  const std::string weights = Expand(op.Input("W"), Scales(op, "fc0_scale"), 1);
   const std::string all =
       rounded({"fc",
                {{"Input", op.Inputs("Input")}, {"W", {weights}}, {"Bias", op.Inputs("Bias")}},
@@ -111,7 +145,7 @@ void LiteInt8::LowerAttention(OpDesc op) {
       {{"X", {out_.Apply("matmul", scores.inputs, scores.attrs)}}, {"Y", op.Inputs("Residual")}});
   const std::string shares =
       rounded({"softmax", {{"X", {masked}}}, {}, {{"axis", op.Attr<int>("softmax_axis")}}},
-              TakeScales(op, "calib1_scale")[0]);
+              Scales(op, "calib1_scale")[0]);
   OpDesc mixed = product(shares, parts[2], false, "fc2_scale");
   mixed.outputs = op.outputs;
   out_.Emit(std::move(mixed));
