@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Create the Python environments of Paddle 2.6 and Paddle 3 under build/, and print their paths.
 
-SCULL_PADDLE2 and SCULL_PADDLE3 name interpreters to use instead.
+SCULL_PADDLE2, SCULL_PADDLE3 and SCULL_PADDLE_LITE name interpreters to use instead.
 """
 
 import os
@@ -32,6 +32,19 @@ def python(paddle: int) -> str:
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
         subprocess.run([interpreter, "-m", "pip", "install", "-q", "-r", wanted], check=True)
         shutil.copy(wanted, installed)
+    return interpreter
+
+
+def lite_python() -> str:
+    """The interpreter that has Paddle-Lite, whose last wheel is for Python 3.7."""
+    if chosen := os.environ.get("SCULL_PADDLE_LITE"):
+        return chosen
+    folder = ROOT / "build" / "paddlelite"
+    interpreter = str(folder / "bin" / "python")
+    if not (folder / "bin" / "paddle_lite_opt").exists():
+        create = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge"]
+        subprocess.run([*create, "python=3.7", "pip"], check=True)
+        subprocess.run([interpreter, "-m", "pip", "install", "paddlelite==2.14rc0"], check=True)
     return interpreter
 
 

@@ -90,11 +90,13 @@ def agree(got: Array, want: Array, rule: str) -> bool:
         return bool(same.all() and np.abs(got - want).max(axis=-1).mean() <= 0.05)
     if rule == "logits":
         return bool(np.log(got / want).std() <= 0.04 * np.log(want).std())
+    if rule == "noise":
+        return bool(np.linalg.norm(got - want) <= 0.06 * np.linalg.norm(want))
     raise ValueError(f"unknown rule {rule}")
 
 
 def program_file(model: Path) -> Path:
-    patterns = ("*.pdmodel", "inference.json", "__model__", "*.nb")
+    patterns = ("*.pdmodel", "inference.json", "__model__", "model", "*.nb")
     return next(path for pattern in patterns for path in model.glob(pattern))
 
 
