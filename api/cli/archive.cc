@@ -5,6 +5,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <clocale>
 #include <filesystem>
 #include <memory>
@@ -118,11 +120,11 @@ class Unpacker {
       std::string& bytes = files_[name] = {};
       bytes.reserve(size);
       // Reading to the end is what checks a zip's checksum.
-      std::string block(kBlockBytes, '\0');
+      std::array<char, kBlockBytes> block;
       while (const la_ssize_t got = archive_read_data(archive_.get(), block.data(), block.size())) {
         if (got < 0) FailAsDamaged();
         SCULL_ENFORCE(got <= size - std::ssize(bytes), "'", name, "' is larger than it declares");
-        bytes.append(block, 0, got);
+        bytes.append(block.data(), got);
       }
     }
   }

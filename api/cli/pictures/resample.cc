@@ -77,9 +77,9 @@ Taps PillowTaps(Axis axis, double position, Filter filter) {
   const double widening = std::max(step, 1.0);
   const double centre = (position + 0.5) * step;
   const double reach = Radius(filter) * widening;
-  const int64_t end = std::min(static_cast<int64_t>(centre + reach + 0.5), axis.length);
+  const int64_t end = std::min<int64_t>(std::llround(centre + reach), axis.length);
   Taps taps;
-  for (auto i = std::max<int64_t>(static_cast<int64_t>(centre - reach + 0.5), 0); i < end; ++i) {
+  for (auto i = std::max<int64_t>(std::llround(centre - reach), 0); i < end; ++i) {
     taps.push_back({i, Weight(filter, (static_cast<double>(i) - centre + 0.5) * (1 / widening))});
   }
   return Balanced(taps, 1 << 22);

@@ -202,8 +202,8 @@ std::vector<fs::path> FindSettings(const FileTree& tree, const fs::path& folder)
   std::vector<fs::path> paths = tree.List(folder);
   std::erase_if(paths, [&](const fs::path& path) { return !IsSettings(tree, path); });
   // Of two with the same stem, .yml comes before .yaml.
-  std::ranges::stable_sort(paths, {}, [](const fs::path& path) {
-    return std::pair(RankOf(path), path.extension() != ".yml");
+  std::ranges::sort(paths, {}, [](const fs::path& path) {
+    return std::tuple(RankOf(path), path.extension() != ".yml", path);
   });
   return paths;
 }
