@@ -68,10 +68,11 @@ Predictor FromMemory(const Array& program, const Array& weights, const Predictor
 
 void MakeOptions(PredictorOptions* self, const std::string& device, int threads, bool optimize,
                  const std::string& params, const Strings& allow_read, const Strings& allow_write,
-                 const std::tuple<int, int, int64_t, int64_t>& limits) {
+                 const std::tuple<int, int, int64_t, int64_t>& limits, bool allow_tf32) {
   new (self) PredictorOptions{.place = Place::Parse(device),
                               .threads = threads,
                               .optimize = optimize,
+                              .allow_tf32 = allow_tf32,
                               .params = params,
                               .allow_read = allow_read,
                               .allow_write = allow_write,

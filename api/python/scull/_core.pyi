@@ -23,6 +23,7 @@ class Options:
         allow_read: Sequence[str],
         allow_write: Sequence[str],
         limits: tuple[int, int, int, int],
+        allow_tf32: bool,
         /,
     ) -> None: ...
 

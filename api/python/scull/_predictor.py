@@ -35,6 +35,7 @@ class _Settings(NamedTuple):
     allow_read: list[str]
     allow_write: list[str]
     limits: Limits = Limits()
+    allow_tf32: bool = False
 
 
 def _folders(paths: Sequence[PathLike]) -> list[str]:
@@ -50,7 +51,7 @@ class Predictor:
     `model` is a folder, a program file, a path prefix or a `Model`. `device` is "cpu", "cuda" or
     "cuda:N". It uses no more `threads` than can run at once, and 0 means that many. `params` may
     name the weights file. The program's own file ops may read beneath it and in `allow_read`, and
-    write in `allow_write`.
+    write in `allow_write`. `allow_tf32` lets a GPU trade precision for speed.
 
     A predictor survives a fork, and its pickle holds the whole model. It serves one thread at a
     time; give each thread a `clone`.
@@ -67,10 +68,11 @@ class Predictor:
         allow_read: Sequence[PathLike] = (),
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
+        allow_tf32: bool = False,
     ) -> None:
         folders = _folders(allow_read), _folders(allow_write)
         settings = _Settings(
-            device, threads, optimize, os.fspath(params), *folders, limits or Limits()
+            device, threads, optimize, os.fspath(params), *folders, limits or Limits(), allow_tf32
         )
         source = model._core if isinstance(model, Model) else os.fspath(model)
         self._adopt(_core.Predictor(source, _core.Options(*settings)), settings)
@@ -88,13 +90,16 @@ class Predictor:
         allow_read: Sequence[PathLike] = (),
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
+        allow_tf32: bool = False,
     ) -> "Predictor":
         """Loads the bytes of a program file and of a combined weights file.
 
         It can be pickled only with `keep_copy`, which takes as much memory again.
         """
         folders = _folders(allow_read), _folders(allow_write)
-        settings = _Settings(device, threads, optimize, "", *folders, limits or Limits())
+        settings = _Settings(
+            device, threads, optimize, "", *folders, limits or Limits(), allow_tf32
+        )
         files = np.frombuffer(program, np.uint8), np.frombuffer(weights, np.uint8)
         predictor = object.__new__(cls)
         core = _core.Predictor.from_memory(*files, _core.Options(*settings), keep_copy)
