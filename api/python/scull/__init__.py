@@ -1,5 +1,6 @@
 """Runs PaddlePaddle models: `scull.Predictor(path).run({"x": array})`."""
 
+from . import inference
 from ._arrays import TensorInfo
 from ._builder import ProgramBuilder, Value
 from ._core import Cancelled, Error, TimedOut
@@ -19,6 +20,7 @@ __all__ = [
     "TimedOut",
     "Value",
     "__version__",
+    "inference",
     "load_plugin",
     "load_weights",
     "register_op",
