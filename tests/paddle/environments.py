@@ -22,11 +22,16 @@ QUIET = {"OMP_NUM_THREADS": "1", "GLOG_minloglevel": "2", "PYTHONWARNINGS": "ign
 
 def python(paddle: int) -> str:
     """The interpreter that has this major version of Paddle, installed on first use."""
-    if chosen := os.environ.get(f"SCULL_PADDLE{paddle}"):
+    return named(f"paddle{paddle}")
+
+
+def named(name: str) -> str:
+    """The interpreter that has requirements-NAME.txt, unless SCULL_NAME gives another."""
+    if chosen := os.environ.get(f"SCULL_{name.upper()}"):
         return chosen
-    folder = ROOT / "build" / f"paddle{paddle}"
+    folder = ROOT / "build" / name
     interpreter = str(folder / "bin" / "python")
-    wanted = HERE / f"requirements-paddle{paddle}.txt"
+    wanted = HERE / f"requirements-{name}.txt"
     installed = folder / wanted.name
     if not installed.exists() or installed.read_bytes() != wanted.read_bytes():
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
