@@ -44,7 +44,9 @@ def draw(rng: np.random.Generator, use: Use) -> Array:
         return np.full(use.shape, QUANTISED_RANGE)
     if use.op in LINEAR:
         inputs = np.prod(use.shape[1:]) if len(use.shape) == 4 else use.shape[0]
-        return rng.normal(0, inputs**-0.5, use.shape)
+        weights = rng.normal(0, inputs**-0.5, use.shape)
+        # A lone vector is a detector's scale of distances. Negative ones turn boxes inside out.
+        return np.abs(weights) if len(use.shape) == 1 else weights
     if f"{use.op} {use.slot}" in POSITIVE:
         return rng.uniform(0.75, 1.25, use.shape)
     # A matrix that is only added is a detector's table of anchor positions.
@@ -154,7 +156,7 @@ def root_mean_square(array: Array) -> float:
     return float(np.sqrt(np.mean(np.square(array, dtype=np.float64))))
 
 
-def seed_layer(model: Any, sample: Array) -> None:
+def seed_layer(model: Any, *samples: Array) -> None:
     """The same for a paddle.nn.Layer, in one pass."""
     rng = np.random.default_rng(0)
     for name, weight in model.state_dict().items():
@@ -179,6 +181,6 @@ def seed_layer(model: Any, sample: Array) -> None:
         if isinstance(layer, linear)
     ]
     with paddle.no_grad():
-        model(paddle.to_tensor(sample))
+        model(*map(paddle.to_tensor, samples))
     for hook in hooks:
         hook.remove()
