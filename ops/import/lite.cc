@@ -48,6 +48,16 @@ OpDesc Cast(DataType from, DataType to) {
   return {.type = "cast", .attrs = {{"in_dtype", from}, {"out_dtype", to}}};
 }
 
+// Paddle's own fc has no `op_type`, and so would flatten all axes but the first.
+void SplitLastAxisProduct(OpDesc& fc, std::vector<OpDesc>& steps) {
+  if (!AttrOr<std::string>(fc, "op_type").starts_with("matmul")) return;
+  if (AttrOr<bool>(fc, "padding_weights") || AttrOr<bool>(fc, "transpose_weight")) return;
+  if (!fc.Inputs("Bias").empty()) {
+    steps.insert(steps.begin(), {"elementwise_add", {{"Y", fc.Inputs("Bias")}}});
+  }
+  fc = {"matmul_v2", {{"X", fc.Inputs("Input")}, {"Y", fc.Inputs("W")}}, fc.outputs};
+}
+
 // Rewrites one block. Each of Paddle-Lite's ops becomes a chain: what prepares its weights, the op
 // itself, then `steps`, each of which reads the last one's result as its X.
 class Lowering {
@@ -98,6 +108,7 @@ class Lowering {
     }
     if (kernel.is_quantized && !kernel.is_int8) int8_.LowerInFloat(op);
     if (kernel.is_float) int8_.WidenWeights(op);
+    if (op.type == "fc" && kernel.is_given) SplitLastAxisProduct(op, steps);
     const char* slot = IsAnyConvolution(op) ? "Output" : op.type == "instance_norm" ? "Y" : "Out";
     out_.EmitChain(std::move(op), slot, std::move(steps));
   }

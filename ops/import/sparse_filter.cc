@@ -98,7 +98,8 @@ void SparseFilter::Unpack(NamedTensors& weights) const {
   std::vector<Entry> entries =
       ListEntries(values, ToVector<int>(ends), ToVector<int>(steps), in_pairs_);
   // An output's entries are in order, so they fall only if one side of the picture was -1.
-  std::ranges::stable_sort(entries, {}, &Entry::output_channel);
+  std::ranges::sort(entries, {},
+                    [](const Entry& e) { return std::pair(e.output_channel, e.value); });
   const auto falls = [](const Entry& a, const Entry& b) {
     return a.output_channel == b.output_channel && a.offset > b.offset;
   };
