@@ -15,10 +15,13 @@ endforeach()
 target_link_libraries(scull_inference PRIVATE scull)
 target_link_libraries(scull_inference_static PRIVATE scull_static)
 target_link_libraries(paddle_inference_c PRIVATE scull)
-target_link_options(scull_inference PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections)
-target_link_options(paddle_inference_c PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map,--gc-sections)
+
+function(scull_export_only target map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${map},--gc-sections)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
+endfunction()
+scull_export_only(scull_inference ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+scull_export_only(paddle_inference_c ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 
 set_target_properties(scull_inference PROPERTIES EXPORT_NAME inference INSTALL_RPATH $ORIGIN
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

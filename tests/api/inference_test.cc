@@ -1,7 +1,10 @@
 // What inference_contract.cc cannot hold against Paddle: the calls that its wheels do not export,
 // and where Scull differs.
 
+#include <malloc.h>
+
 #include "api/inference/paddle_inference_api.h"
+#include "api/predictor.h"
 #include "framework/core/log.h"
 #include "tests/testing.h"
 
@@ -30,6 +33,18 @@ Floats RunOnOnes(Predictor& linear) {
   Floats y(2);
   linear.GetOutputHandle(linear.GetOutputNames()[0])->CopyToCpu(y.data());
   return y;
+}
+
+const std::string kDigits = "examples/digits/model";
+
+void ReadBlankDigits(Predictor& digits, int count) {
+  Set(*digits.GetInputHandle(digits.GetInputNames()[0]), {count, 1, 8, 8},
+      Floats(size_t{64} * count));
+  digits.Run();
+}
+
+int64_t ThreadCount() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
 
 template <typename T>
@@ -84,6 +99,40 @@ TEST_CASE("threads and devices reach the predictor, and a device that is missing
   CHECK_THROWS_WITH(config.EnableIpu(), Says("cannot use ipu"));
   CHECK_THROWS_WITH(config.EnableCustomDevice("mlu"), Says("cannot use mlu"));
 }
+
+TEST_CASE("a run starts as many workers as the native interface does for that number of threads") {
+  scull::Predictor native(kDigits, {.threads = 10});
+  native.Input(0) = scull::MakeTensor({500, 1, 8, 8}, Floats(32000));
+  native.Run();  // a sanitizer starts a thread of its own with the first
+  scull::Predictor clone = native.Clone();
+  const int64_t at_first = ThreadCount();
+  clone.Run({{native.inputs()[0].name, native.Input(0)}});
+  const int64_t workers = ThreadCount() - at_first;
+
+  Config config(kDigits);
+  Predictor by_default(config);
+  ReadBlankDigits(by_default, 500);
+  CHECK(ThreadCount() == at_first + workers);
+  config.SetCpuMathLibraryNumThreads(10);
+  Predictor with_ten(config);
+  ReadBlankDigits(with_ten, 500);
+  CHECK(ThreadCount() == at_first + 2 * workers);
+}
+
+#if defined(__GLIBC__) && !defined(SCULL_SANITIZER)
+TEST_CASE("TryShrinkMemory gives back what one large input took") {
+  const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  Predictor digits{Config(kDigits)};
+  ReadBlankDigits(digits, 4000);
+  ReadBlankDigits(digits, 1);
+  const size_t before = heap_bytes();
+  for (int run = 0; run < 10; ++run) {
+    ReadBlankDigits(digits, 1);
+    digits.TryShrinkMemory();
+  }
+  CHECK(heap_bytes() + (1 << 20) < before);
+}
+#endif
 
 TEST_CASE("hints are read back, and change no result") {
   Config config = Linear();
