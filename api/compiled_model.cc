@@ -4,6 +4,7 @@
 #include "framework/program/verifier.h"
 #include "framework/registry/op_host.h"
 #include "ops/import/half_precision.h"
+#include "ops/import/item_assignment.h"
 #include "ops/import/old_scalars.h"
 #include "ops/import/op_versions.h"
 #include "ops/import/single_assignment.h"
@@ -52,6 +53,7 @@ Program Lower(Program program, const Limits& limits) {
   LowerOldScalars(program);
   LowerHalfPrecision(program);
   LowerToSingleAssignment(program);
+  LowerItemAssignments(program);
   return program;
 }
 

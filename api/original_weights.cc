@@ -14,13 +14,8 @@ NamedTensors& OriginalWeights::Stored() {
   return *stored_;
 }
 
-DenseTensor& OriginalWeights::Get(std::string_view name) {
-  if (const auto own = own_.find(name); own != own_.end()) return own->second;
-  if (const auto stored = Stored().find(name); stored != Stored().end()) {
-    DenseTensor& own = own_.emplace(name, CopyTo(stored->second, CPUPlace())).first->second;
-    Stored().erase(stored);
-    return own;
-  }
+DenseTensor OriginalWeights::TakeStored(std::string_view name) {
+  if (auto stored = Stored().extract(std::string(name))) return std::move(stored.mapped());
   std::vector<std::string> known;
   for (const NamedTensors* weights : {&own_, &Stored()}) {
     for (const auto& [other, weight] : *weights) known.push_back(other);
@@ -31,19 +26,16 @@ DenseTensor& OriginalWeights::Get(std::string_view name) {
 NamedTensors OriginalWeights::Snapshot() {
   NamedTensors weights = stored_ ? *stored_ : source_.load_weights(CPUPlace());
   for (auto& [name, weight] : weights) weight = Unshared(std::move(weight));
-  for (const auto& [name, weight] : own_) weights[name] = CopyTo(weight, CPUPlace());
+  for (const auto& [name, weight] : own_) {
+    if (weight.initialized()) weights[name] = CopyTo(weight, CPUPlace());
+  }
   return weights;
 }
 
-DenseTensor& OriginalWeights::MakeVariable(std::string_view name) {
-  DenseTensor& weight = Get(name);
-  variable_names_.emplace(name);
-  return weight;
-}
-
-void OriginalWeights::Update(std::string_view name, const DenseTensor& value) {
-  DenseTensor& own = Get(name);
-  if (value.buffer() != own.buffer()) DeviceContextPool::Instance().Copy(value, CPUPlace(), &own);
+void OriginalWeights::SetOwn(std::string_view name, const DenseTensor& value) {
+  DenseTensor& own = own_[std::string(name)];
+  if (!value.initialized() || value.buffer() == own.buffer()) return;
+  DeviceContextPool::Instance().Copy(value, CPUPlace(), &own);
 }
 
 void OriginalWeights::CopyVariablesFrom(const OriginalWeights& other) {

@@ -16,16 +16,20 @@ class OriginalWeights {
  public:
   explicit OriginalWeights(const ModelSource& source) : source_(source) {}
 
-  // This predictor's own copy. The tensor and its elements keep their addresses.
-  DenseTensor& Get(std::string_view name);
+  // The stored value of a weight that is about to get a copy of its own.
+  DenseTensor TakeStored(std::string_view name);
+
+  // This predictor's own copy. The tensor keeps its address, and so do its elements while they fit.
+  bool IsOwn(std::string_view name) const { return own_.contains(name); }
+  DenseTensor& Own(std::string_view name) { return own_.find(name)->second; }
+  void SetOwn(std::string_view name, const DenseTensor& value);
+
   // Every weight's present value, in memory of its own.
   NamedTensors Snapshot();
 
-  // The weights that the host may change.
+  // The own weights that the host may change. MakeVariable returns whether that is news.
   const NameSet& variable_names() const { return variable_names_; }
-  DenseTensor& MakeVariable(std::string_view name);
-  // Takes over what a run has made of such a weight, at the same address if it fits.
-  void Update(std::string_view name, const DenseTensor& value);
+  bool MakeVariable(std::string_view name) { return variable_names_.emplace(name).second; }
   void CopyVariablesFrom(const OriginalWeights& other);
 
  private:

@@ -135,10 +135,14 @@ class Predictor::Impl {
   std::unique_ptr<Impl> Clone() const {
     auto clone = std::make_unique<Impl>(family_);
     const Use use(*clone);
-    const ForkSafeLock lock(cloning_mutex_);
-    clone->originals_.CopyVariablesFrom(originals_);
-    clone->interruption_.set_time_limit(interruption_.time_limit());
-    if (model_) clone->Bind(model_);
+    std::shared_ptr<const CompiledModel> model;
+    {
+      const ForkSafeLock lock(cloning_mutex_);
+      clone->originals_.CopyVariablesFrom(originals_);
+      clone->interruption_.set_time_limit(interruption_.time_limit());
+      model = model_;
+    }
+    if (model) clone->Bind(std::move(model));
     return clone;
   }
 
@@ -153,7 +157,7 @@ class Predictor::Impl {
     for (size_t i = 0; i < feeds().size(); ++i) CheckInput(family_->inputs[i], feeds()[i]);
     if (!model_) CompileAndBind();
     for (const std::string& name : originals_.variable_names()) {
-      InScope(name) = originals_.Get(name);
+      InScope(name) = originals_.Own(name);
     }
     Execute(profile);
     SeparateFromHost();
@@ -170,30 +174,25 @@ class Predictor::Impl {
     if (const int i = IndexOf(family_->inputs, name); i >= 0) return feeds()[i];
     const VarDesc* var = family_->source.program.FindVar(0, name);
     const bool is_weight = IsWeight(name);
-    if (IsState(name) || (!is_weight && std::ranges::count(options().keep, name) > 0)) {
-      return InScope(name);
-    }
+    if (!is_weight && std::ranges::count(options().keep, name) > 0) return InScope(name);
     SCULL_ENFORCE(!var || is_weight, "variable '", name,
                   "' does not outlive a run; list it in the options' `keep`");
-    const ForkSafeLock lock(cloning_mutex_);
-    return originals_.Get(name);
+    return OwnWeight(name);
   }
 
   DenseTensor& MutableWeight(std::string_view name) {
+    DenseTensor& weight = OwnWeight(name);
     const ForkSafeLock lock(cloning_mutex_);
-    const bool was_constant = !originals_.variable_names().contains(name);
-    const bool is_state = IsState(name);
-    DenseTensor& weight = originals_.MakeVariable(name);
-    if (is_state) weight = CopyTo(InScope(name), CPUPlace());
-    if (was_constant) model_.reset();  // it has this weight folded into others
+    if (originals_.MakeVariable(name)) model_.reset();  // it has this weight folded into others
     return weight;
   }
 
   Model ToModel() {
-    const ForkSafeLock lock(cloning_mutex_);
     NamedTensors weights = originals_.Snapshot();
     for (auto& [name, weight] : weights) {
-      if (IsState(name)) weight = CopyTo(InScope(name), CPUPlace());
+      if (state_names_.contains(name) && !originals_.IsOwn(name)) {
+        weight = CopyTo(InScope(name), CPUPlace());
+      }
     }
     return {family_->source.program, std::move(weights)};
   }
@@ -224,10 +223,17 @@ class Predictor::Impl {
     return var && var->persistable;
   }
 
-  // Whether the scope has the present value of a weight, because ops update it and the host does
-  // not.
-  bool IsState(std::string_view name) const {
-    return state_names_.contains(name) && !originals_.variable_names().contains(name);
+  // The host sees a buffer that ops update through a copy too, so that its address stays.
+  DenseTensor& OwnWeight(std::string_view name) {
+    if (!originals_.IsOwn(name)) {
+      SetOwnWeight(name, state_names_.contains(name) ? InScope(name) : originals_.TakeStored(name));
+    }
+    return originals_.Own(name);
+  }
+
+  void SetOwnWeight(std::string_view name, const DenseTensor& value) {
+    const ForkSafeLock lock(cloning_mutex_);
+    originals_.SetOwn(name, value);
   }
 
   void Execute(Profile* profile) {
@@ -252,10 +258,8 @@ class Predictor::Impl {
       if (!IsWeight(name)) MakePrivate(*scope_.Var(name), arena);
     }
     state_.EndRun(arena);
-    for (const std::string& name : originals_.variable_names()) {
-      if (!state_names_.contains(name)) continue;
-      const ForkSafeLock lock(cloning_mutex_);
-      originals_.Update(name, InScope(name));
+    for (const std::string& name : state_names_) {
+      if (originals_.IsOwn(name)) SetOwnWeight(name, InScope(name));
     }
   }
 

@@ -18,9 +18,14 @@ bool Fits(const std::vector<int64_t>& declared, const DDim& dims) {
 bool DeclaresShape(const TensorInfo& info) { return info.dims && !info.dims->empty(); }
 
 const char* LayoutHint(const std::vector<int64_t>& declared, const DDim& dims) {
-  if (dims.size() != 4) return "";
-  if (Fits(declared, {dims[0], dims[3], dims[1], dims[2]})) return ", with the channels second";
-  if (Fits(declared, {dims[0], dims[2], dims[3], dims[1]})) return ", with the channels last";
+  if (dims.size() != 4 || declared.size() != 4) return "";
+  const auto is_channels = [](int64_t size) { return size >= 1 && size <= 4; };
+  if (is_channels(declared[1]) && dims[1] != declared[1] && dims[3] == declared[1]) {
+    return ", with the channels second";
+  }
+  if (is_channels(declared[3]) && dims[3] != declared[3] && dims[1] == declared[3]) {
+    return ", with the channels last";
+  }
   return "";
 }
 

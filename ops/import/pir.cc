@@ -4,10 +4,10 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
-#include <array>
 
 #include "framework/formats/pir_json.h"
 #include "framework/registry/op_registry.h"
+#include "ops/import/pir_aliases.h"
 #include "ops/import/pir_spellings.h"
 
 namespace scull {
@@ -32,12 +32,6 @@ int IntAttrOr(const PirOp& op, std::string_view name, int otherwise) {
 
 bool IsInput(const PirOp& op) { return op.name == "pd_op.data" || op.name == "pd_op.feed"; }
 
-// Which operand an in-place op writes to.
-int64_t ChangedOperand(const PirOp& op) {
-  const bool is_second = op.name == "pd_op.assign_out_" || op.name == "pd_op.where_";
-  return op.operands.at(is_second && op.operands.size() > 1 ? 1 : 0);
-}
-
 // PIR has nameless values, each defined once, and regions that yield them. A Program has named
 // variables, and blocks that overwrite those of their parents.
 class Importer {
@@ -54,12 +48,9 @@ class Importer {
   }
 
  private:
-  // An in-place op's result is the same tensor as its operand, so the two values share one of
-  // these.
   struct Value {
-    Variables variables;  // that hold it at this point of the program
-    int block;            // that defines it
-    bool was_changed = false;
+    Variables variables;
+    int block;  // that defines it
   };
 
   // The file's own names come first, so that the ones made up later can avoid them.
@@ -79,19 +70,10 @@ class Importer {
     return name;
   }
 
-  void Bind(const PirValue& value, std::shared_ptr<Value> shared) {
-    if (value.id == kNoPirValue) return;
-    const bool is_new = values_.emplace(value.id, std::move(shared)).second;
-    SCULL_ENFORCE(is_new, "value ", value.id, " is defined twice");
-  }
-
   void Bind(const PirValue& value, Variables variables, int block) {
-    Bind(value, std::make_shared<Value>(Value{std::move(variables), block}));
-  }
-
-  std::shared_ptr<Value> Find(int64_t id) const {
-    const auto found = values_.find(id);
-    return found == values_.end() ? nullptr : found->second;
+    if (value.id == kNoPirValue) return;
+    const bool is_new = values_.emplace(value.id, Value{std::move(variables), block}).second;
+    SCULL_ENFORCE(is_new, "value ", value.id, " is defined twice");
   }
 
   Variables Define(const PirValue& value, int block) {
@@ -110,11 +92,11 @@ class Importer {
     if (id == kNoPirValue) return {};
     const auto found = values_.find(id);
     SCULL_ENFORCE(found != values_.end(), "value ", id, " is not defined before it is used");
-    for (const std::string& name : found->second->variables) {
+    for (const std::string& name : found->second.variables) {
       SCULL_ENFORCE(name.size() < name_bytes_left_, "the program is too large for its file");
       name_bytes_left_ -= name.size() + 1;
     }
-    return found->second->variables;
+    return found->second.variables;
   }
 
   std::string ReadOne(int64_t id) {
@@ -228,11 +210,6 @@ class Importer {
     Bind(OnlyResult(op), std::move(list), block);
   }
 
-  void ImportAlias(const PirOp& op) {
-    ReadOne(FirstOperand(op));
-    Bind(OnlyResult(op), Find(FirstOperand(op)));
-  }
-
   void ImportSplit(const PirOp& op, int block) {
     const Variables list = Read(FirstOperand(op));
     SCULL_ENFORCE_EQ(op.results.size(), list.size(), "number of results");
@@ -264,25 +241,10 @@ class Importer {
     const std::string when_true = ReadOne(FirstOperand(op));
     const std::string when_false = Declare("%else", {.dtype = DataType::kBool}, block);
     Emit(block, {"logical_not", {{"X", {when_true}}}, {{"Out", {when_false}}}});
-    std::array<int, 2> bodies{};
-    std::array<std::vector<int64_t>, 2> yields;
+    const std::vector<Variables> results = DefineResults(op, block);
     for (const int branch : {0, 1}) {
-      bodies[branch] = NewBlock(block);
-      yields[branch] = ImportOps(op.regions[branch], bodies[branch]);
-      SCULL_ENFORCE_EQ(yields[branch].size(), op.results.size(), "number of values passed on");
-    }
-    std::vector<Variables> results(op.results.size());
-    for (size_t i = 0; i < results.size(); ++i) {
-      const std::shared_ptr<Value> yielded = Find(yields[0][i]);
-      if (yielded && yielded->was_changed && yielded == Find(yields[1][i])) {
-        Bind(op.results[i], yielded);  // changed where it lies, or left alone
-      } else {
-        results[i] = Define(op.results[i], block);
-      }
-    }
-    for (const int branch : {0, 1}) {
-      const int body = bodies[branch];
-      AssignAll(yields[branch], results, body);
+      const int body = NewBlock(block);
+      AssignAll(ImportOps(op.regions[branch], body), results, body);
       Emit(block, {"conditional_block",
                    {{"Cond", {branch == 0 ? when_true : when_false}}},
                    {},
@@ -302,16 +264,8 @@ class Importer {
     state.insert(state.begin(), {condition});
 
     AssignAll(op.operands, state, block);
-    const std::vector<int64_t> yields = ImportOps(region, body);
-    AssignAll(yields, state, body);
+    AssignAll(ImportOps(region, body), state, body);
     Emit(block, {"while", {{"Condition", {condition}}}, {}, {{"sub_block", BlockIndex{body}}}});
-
-    // What every pass changes in place is still the tensor that the loop was given.
-    for (size_t i = 0; i < op.results.size(); ++i) {
-      const std::shared_ptr<Value> carried = Find(region.arguments[i].id);
-      if (!carried || !carried->was_changed || carried != Find(yields[i + 1])) continue;
-      Overwrite(Find(op.operands[i + 1]), op.results[i], block);
-    }
   }
 
   // A layer with a gradient of its own: its region is simply the forward pass.
@@ -331,7 +285,8 @@ class Importer {
     for (const int64_t operand : op.operands) operands.push_back(Read(operand));
 
     // Tensor arrays are changed where they lie, whoever else holds them.
-    const bool is_in_place = op.name.ends_with('_') && op.results.size() == 1 && !operands.empty();
+    const std::optional<int64_t> target = ChangedOperand(op);
+    const bool is_in_place = target.has_value();
     const bool changes_array = (is_in_place || op.name == "pd_op.array_pop") && !operands.empty() &&
                                operands[0].size() == 1 &&
                                TypeOf(operands[0][0], block).kind == VarKind::kTensorArray;
@@ -344,23 +299,21 @@ class Importer {
     const Variables changed = is_in_place && !changes_array ? results[0] : Variables();
     Emit(block, spellings_.Translate(op.name, std::move(operands), std::move(results),
                                      std::move(op.attrs)));
-    if (changed.size() == 1) Overwrite(Find(ChangedOperand(op)), op.results.front(), block);
+    if (changed.size() == 1) Overwrite(*target, changed.front(), block);
   }
 
   // After an in-place op, those who read its operand see its result. A parameter, or a variable of
   // an enclosing block, has readers that are not ahead in this block, so it is stored to.
-  void Overwrite(const std::shared_ptr<Value>& operand, const PirValue& result, int block) {
-    if (!operand || operand->variables.size() != 1 || result.id == kNoPirValue) return;
-    const std::string changed = ReadOne(result.id);
-    const std::string& old = operand->variables.front();
-    const VarDesc* type = program_.FindVar(block, old);
-    if (operand->block == block && !(type && type->persistable)) {
-      operand->variables = {changed};
+  void Overwrite(int64_t id, const std::string& result, int block) {
+    const auto found = values_.find(id);
+    if (found == values_.end() || found->second.variables.size() != 1) return;
+    Value& value = found->second;
+    const VarDesc* type = program_.FindVar(block, value.variables.front());
+    if (value.block == block && !(type && type->persistable)) {
+      value.variables = {result};
     } else {
-      Assign(changed, old, block);
+      Assign(result, value.variables.front(), block);
     }
-    operand->was_changed = true;
-    values_[result.id] = operand;
   }
 
   void ImportOp(PirOp& op, int block) {
@@ -372,7 +325,6 @@ class Importer {
     if (name == "builtin.split") return ImportSplit(op, block);
     if (name == "builtin.slice") return ImportMember(op, block);
     if (name == "builtin.shadow_output") return;  // only names a value
-    if (name == "pd_op.share_data_") return ImportAlias(op);
     if (name == "pd_op.if") return ImportIf(op, block);
     if (name == "pd_op.while") return ImportWhile(op, block);
     if (name == "pd_op.pylayer") return ImportInline(op, block);
@@ -399,7 +351,7 @@ class Importer {
 
   const PirSpellings spellings_;
   Program program_;
-  absl::flat_hash_map<int64_t, std::shared_ptr<Value>> values_;
+  absl::flat_hash_map<int64_t, Value> values_;
   absl::flat_hash_map<int64_t, std::string> output_names_;
   absl::flat_hash_map<int64_t, std::string> named_;  // the variables that were given those names
   absl::flat_hash_set<std::string> taken_ = {"feed", "fetch"};
@@ -414,6 +366,7 @@ class Importer {
 
 Program ImportPir(std::string_view json) {
   PirBlock top = ParsePirJson(json);
+  SeparateAliases(top);
   return Importer(json.size()).Import(top);
 }
 

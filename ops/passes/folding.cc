@@ -56,9 +56,13 @@ std::optional<NamedTensors> Folder::Run(const OpDesc& op, const NamedTensors& in
   bound.context().device_context().Wait();
   bound.context().device_context().CheckIndexFault();
 
+  arena.Serve(nullptr);
   NamedTensors outputs;
   for (const std::string& name : op.OutputNames()) {
-    outputs[name] = scope.FindVar(name)->Get<DenseTensor>();
+    const auto& output = scope.FindVar(name)->Get<DenseTensor>();
+    // The allowance counts elements, so none may hold on to a far larger buffer, as a slice can.
+    const bool is_part = output.initialized() && output.buffer()->size > 2 * output.bytes();
+    outputs[name] = is_part ? CopyTo(output, output.place()) : output;
   }
   return outputs;
 } catch (const Error&) {

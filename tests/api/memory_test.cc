@@ -142,6 +142,20 @@ TEST_CASE("folding at load stays within the limit, its temporaries and all its b
                      ones("row", {1, 4000}),
                      {"multi_dot", {{"X", {"column", "row", "column"}}}, {{"Out", {"y"}}}}};
   }
+  SECTION("slices of large constants") {
+    model.program.AddFeed("y", 0);
+    for (int i = 0; i < 40; ++i) {
+      const std::string name = StrCat("ones", i);
+      blocks[0].ops.push_back(ones(name, {200'000}));
+      for (const int end : {5000, 100}) {
+        blocks[0].ops.push_back({"slice",
+                                 {{"Input", {name}}},
+                                 {{"Out", {name}}},
+                                 {{"axes", {0}}, {"starts", {0}}, {"ends", {end}}}});
+      }
+      blocks[0].ops.push_back({"elementwise_max", {{"X", {"y"}}, {"Y", {name}}}, {{"Out", {"y"}}}});
+    }
+  }
   SECTION("many bodies") {
     model.program.AddFeed("y", 0);
     for (int body = 1; body <= 40; ++body) {

@@ -119,6 +119,11 @@ TEST_CASE("the host can read, reset and save the state") {
   Predictor predictor(WithState({Add("state", "x", "state"), Assign("state", "y")}));
   Predictor clone = predictor.Clone();
   DenseTensor(clone.GetTensor("state")).data<float>()[0] = 100;
+  CHECK(RunOn(clone, {5, 5}) == FloatList{5, 5});
+  const float* seen = clone.GetTensor("state").data<float>();
+  CHECK(RunOn(clone, {5, 5}) == FloatList{10, 10});
+  CHECK(seen[0] == 10);
+
   CHECK(RunOn(predictor, {1, 2}) == FloatList{1, 2});
   CHECK(ToVector<float>(predictor.ToModel().weights.at("state")) == FloatList{1, 2});
 
@@ -154,9 +159,9 @@ TEST_CASE("a predictor shares no weight with a Model that the host holds") {
 
 // Memory shows what a timer would: a loop that copied its buffer would need room for two.
 TEST_CASE("a loop fills the rows of a buffer where they lie") {
-  const auto [name, format, share] =
-      GENERATE(std::tuple("fills_rows", '{', 0.0), std::tuple("fills_rows", 'b', 0.0),
-               std::tuple("fills_some_rows", '{', 0.5));
+  const std::string name =
+      GENERATE("fills_rows", "fills_some_rows", "fills_rows_until_done", "fills_rows_by_tensor");
+  const char format = GENERATE('{', 'b');
   const bool optimize = GENERATE(true, false);
   INFO(name << " " << format << ", passes: " << optimize);
   Model model = CaseOf(name, format).ToModel();
@@ -164,7 +169,8 @@ TEST_CASE("a loop fills the rows of a buffer where they lie") {
   // The loop's own list of indices takes as much as the rows.
   const Limits limits{.max_activation_bytes = kRows * 8 * 5 / 2};
   Predictor predictor(model, {.optimize = optimize, .limits = limits});
-  CHECK(RunOn(predictor, {kRows, 1})[1] == (share > 0 ? kRows * share : kRows * (kRows + 1) / 2));
+  CHECK(RunOn(predictor, {kRows, 1})[1] ==
+        (name == "fills_rows" ? kRows * (kRows + 1) / 2 : kRows / 2));
 }
 
 TEST_CASE("an op amends its input only if nothing else can see it") {

@@ -143,7 +143,10 @@ TEST_CASE("ops agree at sizes past one vector and one task, on one thread and on
   }
   std::printf("%d enlarged cases; %d of their results held against Paddle's\n", runs,
               Check::against_paddle);
-  CHECK(Check::against_paddle > 0);
+  // A kernel that refused these sizes, or was wrong at the small ones, would only drop out. So the
+  // fixtures' counts may not fall.
+  CHECK(runs >= (folder || patterns ? 1 : 1823));
+  CHECK(Check::against_paddle >= (folder || patterns ? 0 : 1487));
 }
 
 }  // namespace

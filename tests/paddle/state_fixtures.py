@@ -110,6 +110,61 @@ def sets_an_alias_in_a_loop(self: Any, x: Any) -> Any:
     return alias + 10 * self.s
 
 
+def reads_the_original_in_a_loop(self: Any, x: Any) -> Any:
+    local = x * 1.0
+    alias, local_alias, total = self.s, local, x * 0
+    for _ in range(x[0].astype("int64")):
+        alias[0] = alias[0] + x[0]
+        local_alias[1] = local_alias[1] + 1
+        total = total + self.s + local
+    return total
+
+
+def sets_one_of_two(self: Any, x: Any) -> Any:
+    if x[0] > 1.5:  # noqa: SIM108
+        chosen = self.s
+    else:
+        chosen = self.t
+    chosen[0] = chosen[0] + x[0]
+    return self.s * 10 + self.t
+
+
+def sets_and_then_rebinds(self: Any, x: Any) -> Any:
+    alias = self.s
+    for _ in range(x[0].astype("int64")):
+        alias[0] = alias[0] + x[0]
+        alias = alias * 2
+    return alias + 100 * self.s
+
+
+def sets_or_rebinds(self: Any, x: Any) -> Any:
+    alias = self.s
+    if x[0] > 1.5:
+        alias[0] = alias[0] + x[0]
+    else:
+        alias = alias * 2
+    alias[1] = alias[1] + 1
+    return alias + 100 * self.s
+
+
+def may_rebind_in_a_loop(self: Any, x: Any) -> Any:
+    alias = self.s
+    for i in range(x[0].astype("int64")):
+        if i == 2:
+            alias = alias * 2
+    alias[0] = alias[0] + 1
+    return alias + 100 * self.s
+
+
+def keeps_the_last_pass(self: Any, x: Any) -> Any:
+    earlier, latest = x * 1.0, x * 2.0
+    for _ in range(x[0].astype("int64")):
+        earlier = latest
+        latest = latest * 2
+        latest[0] = latest[0] + 1
+    return earlier + 100 * latest
+
+
 def adds_in_a_loop(self: Any, x: Any) -> Any:
     for _ in range(x[0].astype("int64")):
         self.s = self.s + x
@@ -133,13 +188,31 @@ def fills_some_rows(self: Any, x: Any) -> Any:
     return rows.sum(0)
 
 
-BOTH = [remembers_its_input, adds, returns_the_buffer, swaps, grows, sets_two_items]
-BOTH += [sets_after_reading, sets_by_mask, fills, counts, sets_in_a_branch]
-BOTH += [sets_an_alias_in_a_branch, sets_an_alias_in_a_loop, fills_rows]
-# Each of these, the other version cannot export.
-UPDATES: list[Update] = BOTH + (
-    [sets_through_detach, fills_some_rows] if MAJOR == 3 else [adds_in_a_loop]
-)
+def fills_rows_until_done(self: Any, x: Any) -> Any:
+    count = x[0].astype("int64")
+    rows = paddle.zeros([count, 2])
+    for i in range(count):
+        if i == count // 2:
+            break
+        rows[i] = x
+    return rows.sum(0)
+
+
+def fills_rows_by_tensor(self: Any, x: Any) -> Any:
+    count = x[0].astype("int64")
+    rows = paddle.zeros([count, 2])
+    for i in range(count):
+        rows[(i // 2).reshape([1])] = x
+    return rows.sum(0)
+
+
+UPDATES: list[Update] = [remembers_its_input, adds, returns_the_buffer, swaps, grows, fills, counts]
+UPDATES += [sets_two_items, sets_after_reading, sets_by_mask, sets_in_a_branch, sets_one_of_two]
+UPDATES += [sets_an_alias_in_a_branch, sets_an_alias_in_a_loop, reads_the_original_in_a_loop]
+UPDATES += [sets_and_then_rebinds, sets_or_rebinds, may_rebind_in_a_loop, keeps_the_last_pass]
+UPDATES += [fills_rows, fills_some_rows, fills_rows_until_done, fills_rows_by_tensor]
+# The other version cannot export this one.
+UPDATES += [sets_through_detach if MAJOR == 3 else adds_in_a_loop]
 
 
 class Stateful(paddle.nn.Layer):  # type: ignore[misc]

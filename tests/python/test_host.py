@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent import futures
 from pathlib import Path
 
 import numpy as np
@@ -50,25 +51,20 @@ def test_a_timeout_is_for_one_run(endless):
 
 
 def test_cancelling_and_forking_while_another_thread_runs(endless):
-    def serve():
-        with pytest.raises(scull.Cancelled):
-            endless.run(GO)
-
     def in_child():
         with pytest.raises(scull.Error, match="forked"):
             endless.run(STOP)
         assert endless.clone().run(STOP) == [False]
 
-    worker = threading.Thread(target=serve)
-    worker.start()
+    run = futures.ThreadPoolExecutor().submit(endless.run, GO)
     while not endless._user:
-        worker.join(0.01)
+        futures.wait([run], 0.01)
     child = multiprocessing.get_context("fork").Process(target=in_child)
     child.start()
     child.join(60)
-    while worker.is_alive():
+    while futures.wait([run], 0.01).not_done:
         endless.cancel()
-        worker.join(0.01)
+    assert isinstance(run.exception(), scull.Cancelled)
     assert child.exitcode == 0
     assert endless.run(STOP) == [False]
 
@@ -79,13 +75,21 @@ def test_cancelling_and_forking_while_another_thread_runs(endless):
         "digits.run({'image': images})",
         "scull.Predictor('examples/digits/model').clone()",
         "sleepy.run({'x': images})",
+        "with contextlib.suppress(scull.Error): sleepy.run({'x': images[:1]})",
     ],
 )
 def test_python_exits_while_a_thread_is_in_a_call(call):
     script = f"""
-import threading, time, numpy as np, scull
+import contextlib, threading, time, numpy as np, scull
 digits, images = scull.Predictor("examples/digits/model"), np.load("examples/digits/images.npy")
-scull.register_op("nap", lambda x: time.sleep(0.001) or x)
+class Slow(Exception):
+    def __repr__(self):
+        return time.sleep(0.001) or "slow"
+def nap(x):
+    if len(x) == 1:
+        raise Slow
+    return time.sleep(0.001) or x
+scull.register_op("nap", nap)
 builder = scull.ProgramBuilder()
 builder.output(builder.op("nap", {{"X": builder.input("x", np.float32, [-1] * 4)}}))
 sleepy = scull.Predictor(builder.build())

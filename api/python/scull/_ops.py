@@ -33,9 +33,11 @@ def register_op(
     _functions[type] = function
 
 
-def call(type: str, arrays: list[Array], attrs: dict[str, Any]) -> list[Array]:
-    """How the runtime calls a registered function."""
-    results = _functions[type](*arrays, **attrs)
-    return [
-        as_array("the result", r) for r in (results if isinstance(results, tuple) else [results])
-    ]
+def call(type: str, arrays: list[Array], attrs: dict[str, Any]) -> list[Array] | str:
+    """How the runtime calls a registered function. It gets the results, or else the error."""
+    try:
+        results = _functions[type](*arrays, **attrs)
+        listed = results if isinstance(results, tuple) else [results]
+        return [as_array("the result", result) for result in listed]
+    except Exception as error:
+        return repr(error)
