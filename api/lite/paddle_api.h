@@ -100,7 +100,8 @@ class PaddlePredictor {
   virtual std::string GetVersion() const = 0;
 };
 
-template <typename ConfigT>
+// The number keeps apart programs that were built when the configs had fewer members.
+template <typename ConfigT, int kLayout = 2>
 std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const ConfigT& config);
 template <>
 std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const CxxConfig& config);

@@ -96,9 +96,9 @@ class MobileConfig : public ConfigBase {
   void set_model_from_buffer(const char* bytes, size_t size) {
     Set(std::string(bytes, size), true);
   }
-  // Deprecated, and warns so.
-  void set_model_buffer(const char* model, size_t model_size, const char* params,
-                        size_t params_size);
+  // Deprecated, and warns so. The tag serves as CreatePaddlePredictor's number does.
+  [[gnu::abi_tag("layout2")]] void set_model_buffer(const char* model, size_t model_size,
+                                                    const char* params, size_t params_size);
 
   // A path, or the bytes themselves.
   const std::string& lite_model_file() const { return model_; }
