@@ -111,6 +111,21 @@ def test_a_paddle_later_on_the_path_is_not_hidden(beside_other):
     assert beside_other.run(WHICH) == "real paddl"
 
 
+def test_an_editable_paddle_is_not_hidden(alone, other_wheel, tmp_path):
+    zipfile.ZipFile(other_wheel).extractall(tmp_path)
+    finders = f"""
+import sys
+from importlib.machinery import PathFinder
+class Old:
+    def find_module(self, name, path=None): pass
+class Editable:
+    def find_spec(self, name, path, target=None):
+        return PathFinder.find_spec(name, [{str(tmp_path)!r}]) if name == "paddle" else None
+sys.meta_path += [Old(), Editable()]
+"""
+    assert alone.run(finders + WHICH) == "real paddl"
+
+
 def test_a_folder_left_behind_is_no_paddle(alone, later_on_the_path, tmp_path):
     (tmp_path / "paddle" / "__pycache__").mkdir(parents=True)
     later_on_the_path(tmp_path)
@@ -163,6 +178,7 @@ assert not paddle.is_compiled_with_rocm() and not paddle.amp.is_bfloat16_support
 assert paddle.get_device() == ("gpu:0" if paddle.device.cuda.device_count() else "cpu")
 assert paddle.is_compiled_with_cuda() == (paddle.get_device() != "cpu")
 paddle.device.set_device("cpu")
+paddle.enable_static()
 assert not hasattr(paddle, "fluid") and not isinstance([], paddle.Tensor)
 assert paddle.to_tensor([0.5]).numpy().dtype == "float32"
 """)

@@ -12,7 +12,8 @@ def _candidates() -> Iterator[ModuleSpec | None]:
     for folder in sys.path:
         yield PathFinder.find_spec("paddle", [folder])
     for finder in sys.meta_path:
-        yield finder.find_spec("paddle", None)
+        if hasattr(finder, "find_spec"):  # old copies of six install one without
+            yield finder.find_spec("paddle", None)
     yield spec_from_file_location("paddle", Path(__file__).with_name("stand_in") / "__init__.py")
 
 

@@ -23,7 +23,9 @@ __all__ = [
     "amp",
     "device",
     "disable_signal_handler",
+    "disable_static",
     "distributed",
+    "enable_static",
     "get_device",
     "inference",
     "is_compiled_with_cinn",
@@ -40,6 +42,13 @@ __all__ = [
 
 def disable_signal_handler() -> None:
     """Scull installs none."""
+
+
+def enable_static() -> None:
+    """Deployment scripts call this first. A predictor works the same in either mode."""
+
+
+disable_static = enable_static
 
 
 refuse_the_rest()
