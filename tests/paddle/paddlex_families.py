@@ -11,12 +11,13 @@ class Family:
     settings: dict = field(default_factory=dict)  # its inference.yml
     program: str | None = None  # a published one in the corpus; else paddlex_networks.py makes it
     own_network: bool = False  # and then not from PaddleX's definition of this model
+    options: dict = field(default_factory=dict)  # for `predict`
 
     @property
     def origin(self) -> str:
         if self.program:
-            return "the published program"
-        return "a small network of ours" if self.own_network else "PaddleX's layers, fewer of them"
+            return f"published: {self.program}"
+        return "a small network of ours" if self.own_network else "exported from PaddleX's layers"
 
 
 def classifier(side: int, classes: int) -> dict:
@@ -76,12 +77,36 @@ SERIES = {
     "input_data": {"past_target": [1, 48, 2]},
 }
 SEGMENTER = {"Deploy": {"transforms": [{"type": "Normalize"}]}}
+TEXT_DETECTOR = {
+    "PreProcess": {
+        "transform_ops": [
+            {"DetResizeForTest": {}},
+            {"NormalizeImage": {"mean": [0.5] * 3, "std": [0.25] * 3, "order": "hwc"}},
+            {"ToCHWImage": None},
+        ]
+    },
+    "PostProcess": {"name": "DBPostProcess", "thresh": 0.5, "box_thresh": 0.3},
+}
+TEXT_RECOGNISER = {
+    "PreProcess": {"transform_ops": [{"RecResizeImg": {"image_shape": [3, 48, 320]}}]},
+    "PostProcess": {"name": "CTCLabelDecode", "character_dict": list(string.ascii_letters)},
+}
+SMALL_PAGE = {"limit_side_len": 160, "limit_type": "max"}
+EVERY_BOX = {"filter_overlap_boxes": False}
 TOP = ["class_ids", "scores"]
 
 FAMILIES = {
+    "text_detection": Family(
+        "PP-OCRv6_medium_det", ["dt_polys", "dt_scores"], TEXT_DETECTOR, options=SMALL_PAGE
+    ),
+    "text_recognition": Family("PP-OCRv6_small_rec", ["rec_text", "rec_score"], TEXT_RECOGNISER),
     "layout": Family("PP-DocLayout_plus-L", ["boxes"], detector(160, 20)),
-    "layout_and_order_v2": Family("PP-DocLayoutV2", ["boxes"], detector(160, 25)),
-    "layout_and_order_v3": Family("PP-DocLayoutV3", ["boxes"], detector(160, 25)),
+    "layout_and_order_v2": Family(
+        "PP-DocLayoutV2", ["boxes"], detector(160, 25), options=EVERY_BOX
+    ),
+    "layout_and_order_v3": Family(
+        "PP-DocLayoutV3", ["boxes"], detector(160, 25), options=EVERY_BOX
+    ),
     "table": Family("SLANet", ["structure", "bbox", "structure_score"], table(488), "SLANet_pir"),
     "table_transformer": Family("SLANeXt_wired", ["structure", "structure_score"], table(128)),
     "formula": Family("PP-FormulaNet-L", ["rec_formula"], FORMULA),

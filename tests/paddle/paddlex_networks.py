@@ -3,10 +3,11 @@
     paddlex_networks.py FAMILY FOLDER [FAMILY FOLDER]...
 
 It runs in PaddleX's environment, with Paddle 3 borrowed. Where PaddleX defines a model's layers,
-those are used, made narrow and shallow. Loops that it runs in Python become the `while` ops that
-published exports have.
+those are used, most made narrow and shallow. Loops that it runs in Python become the `while` ops
+that published exports have.
 """
 
+import functools
 import sys
 
 import applications
@@ -23,6 +24,8 @@ from paddlex.inference.models.formula_recognition.modeling import PPFormulaNet  
 from paddlex.inference.models.image_unwarping.modeling import UVDocNet  # noqa: E402
 from paddlex.inference.models.object_detection import modeling as detection  # noqa: E402
 from paddlex.inference.models.table_structure_recognition.modeling import SLANeXt  # noqa: E402
+from paddlex.inference.models.text_detection.modeling import PPOCRV6MediumDet  # noqa: E402
+from paddlex.inference.models.text_recognition.modeling import PPOCRV6SmallRec  # noqa: E402
 from paddlex_families import FORMULA_TOKENS, TABLE_TOKENS  # noqa: E402
 
 DETR = {
@@ -71,10 +74,21 @@ def transpose(x, perm):
 
 
 paddle.pir.Value.transpose = transpose
+# PP-DocLayoutV2 sorts a mask, and without this Paddle leaves the order of equal elements open.
+paddle.argsort = functools.partial(paddle.argsort, stable=True)
 
 
 def configured(network, **settings):
     return network(network.config_class(**settings))
+
+
+class BodyAndHead(nn.Layer):
+    def __init__(self, network, **settings):
+        super().__init__()
+        self.network = configured(network, **settings)
+
+    def forward(self, x):
+        return self.network.head(self.network.model(x))
 
 
 class Detector(nn.Layer):
@@ -247,6 +261,11 @@ class SeriesClassifier(nn.Layer):
 
 PICTURE = {"im_shape": [1, 2], "image": [1, 3, 160, 160], "scale_factor": [1, 2]}
 NETWORKS = {
+    "text_detection": (lambda: BodyAndHead(PPOCRV6MediumDet), {"x": [-1, 3, -1, -1]}),
+    "text_recognition": (
+        lambda: BodyAndHead(PPOCRV6SmallRec, head_out_channels=54),
+        {"x": [-1, 3, 48, -1]},
+    ),
     "layout": (lambda: Detector(detection.RTDETR), PICTURE),
     "layout_and_order_v2": (lambda: Detector(detection.PPDocLayoutV2, **READING_ORDER), PICTURE),
     "layout_and_order_v3": (lambda: Detector(detection.PPDocLayoutV3, **PROTOTYPES), PICTURE),

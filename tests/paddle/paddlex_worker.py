@@ -32,7 +32,7 @@ def predict(folder: Path) -> list[dict]:
     model = create_model(family.model, model_dir=str(folder), **options)
     pictures = [str(CORPUS / "images" / name) for name in ("page.png", "astronaut.png")]
     inputs = [series(1), series(2)] if folder.name.startswith("series") else pictures
-    results = [result for one in inputs for result in model.predict(one)]
+    results = [result for one in inputs for result in model.predict(one, **family.options)]
     applications.check_engine()
     return [{key: result[key] for key in family.results} for result in results]
 
