@@ -2,25 +2,37 @@
 
 #include <cmath>
 
-#include "api/cli/archive.h"
 #include "api/cli/text.h"
 #include "framework/formats/npy.h"
 
 namespace scull::cli {
+namespace {
 
-NamedTensors ReadNpz(const std::string& path) {
-  constexpr std::string_view kExtension = ".npy";
-  NamedTensors arrays;
-  for (auto& [file, bytes] : ReadArchive(path)) {
-    if (!file.ends_with(kExtension) || file.starts_with("__MACOSX/")) continue;
-    try {
-      arrays[file.substr(0, file.size() - kExtension.size())] = ParseNpy(std::exchange(bytes, {}));
-    } catch (...) {
-      RethrowWithContext(StrCat("for '", file, "' in '", path, "': "));
-    }
+constexpr std::string_view kExtension = ".npy";
+
+}  // namespace
+
+Npz::Npz(std::string path) : path_(std::move(path)), files_(ReadArchive(path_)) {
+  std::erase_if(files_, [](const auto& file) {
+    return !file.first.ends_with(kExtension) || file.first.starts_with("__MACOSX/");
+  });
+  SCULL_ENFORCE(!files_.empty(), "'", path_, "' is an archive with no .npy array in it");
+}
+
+std::vector<std::string> Npz::names() const {
+  std::vector<std::string> names;
+  for (const auto& [file, bytes] : files_) {
+    names.push_back(file.substr(0, file.size() - kExtension.size()));
   }
-  SCULL_ENFORCE(!arrays.empty(), "'", path, "' is an archive with no .npy array in it");
-  return arrays;
+  return names;
+}
+
+bool Npz::Has(const std::string& name) const { return files_.contains(StrCat(name, kExtension)); }
+
+DenseTensor Npz::Take(const std::string& name) try {
+  return ParseNpy(files_.extract(StrCat(name, kExtension)).mapped());
+} catch (...) {
+  RethrowWithContext(StrCat("for '", name, kExtension, "' in '", path_, "': "));
 }
 
 DenseTensor InWidthOf(const TensorInfo& input, const DenseTensor& array, const std::string& path) {

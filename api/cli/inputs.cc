@@ -130,14 +130,15 @@ NamedTensors NpzInputs(const Predictor& predictor, const std::string& argument) 
   const std::string path = named ? named->value : argument;
   const std::vector<std::string> wanted =
       named ? std::vector{named->name} : NamesOf(predictor.inputs());
-  NamedTensors rest = ReadNpz(path);
+  Npz arrays(path);
   NamedTensors inputs;
-  for (const std::string& name : wanted) inputs.insert(rest.extract(name));
-  if (inputs.empty() && rest.size() == 1) {
-    return {{Split(predictor, argument).name, rest.begin()->second}};
+  for (const std::string& name : wanted) {
+    if (arrays.Has(name)) inputs.emplace(name, arrays.Take(name));
   }
-  std::vector<std::string> unused;
-  for (const auto& [name, array] : rest) unused.push_back(name);
+  const std::vector<std::string> unused = arrays.names();
+  if (inputs.empty() && unused.size() == 1) {
+    return {{Split(predictor, argument).name, arrays.Take(unused[0])}};
+  }
   SCULL_ENFORCE(!inputs.empty(), "'", path, "' holds the arrays ", QuotedList(unused),
                 "; save them under the names of the inputs, ", QuotedList(wanted));
   if (!named && !unused.empty()) {

@@ -47,11 +47,14 @@ class Arrays(CommandTest):
 
     def test_arrays_that_no_input_takes_are_named(self):
         self.assertIn("'labels'", self.feeds([A], self.model("a"), self.npz(a=A, labels=B)))
+        path = self.npz(a=A, names=["cat"], notes={"by": None})
+        self.assertIn("'names', 'notes'", self.feeds([A], self.model("a"), path))
         self.refuses("'arr_0', 'arr_1'", "run", self.model("a", "b"), "-i", self.npz(A, B))
 
     def test_a_bad_npz(self):
         notes = shutil.make_archive(self.folder / "notes", "zip", CELSIUS.parent, CELSIUS.name)
         self.refuses("no .npy array", "run", CELSIUS, "-i", notes)
+        self.refuses("no .npy array", "run", CELSIUS, "-i", self.npz())
         self.refuses("'celsius.npy'", "run", CELSIUS, "-i", self.npz(celsius=np.array([{}])))
         data = (path := self.npz(A)).read_bytes()
         for damaged in [data[:-30], data.replace(A.tobytes(), A[::-1].tobytes())]:
