@@ -17,6 +17,7 @@ except ImportError:
     print("skipped: this Python has no Pillow")
     sys.exit(77)
 
+IS_ON_PILLOW = Path(SCULL).with_name("read_picture.py").exists()
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 
 
@@ -30,6 +31,11 @@ def png(height, width, depth, colour_type, rows):
     chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(b"\0" + r for r in rows)), b"IEND"]
     framed = [struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks]
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def with_xmp(jpeg, xml):
+    xmp = b"http://ns.adobe.com/xap/1.0/\0" + xml
+    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(xmp) + 2) + xmp + jpeg[2:]
 
 
 def as_pillow_shows(data):
@@ -127,9 +133,21 @@ class Pictures(CommandTest):
         data = encoded(Image.fromarray(PIXELS), "png", exif=exif)
         start, end = data.index(b"eXIf") - 4, data.index(b"IDAT") - 4
         self.reads(data[:start] + data[end:-12] + data[start:end] + data[-12:], np.rot90(PIXELS))
-        xmp = b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta/>" + b" " * 5000
-        segment = b"\xff\xe1" + struct.pack(">H", len(xmp) + 2) + xmp
-        self.reads(jpeg[:2] + segment + jpeg[2:], as_pillow_shows(jpeg))
+        self.reads(with_xmp(jpeg, b"<x:xmpmeta/>" + b" " * 5000), as_pillow_shows(jpeg))
+
+    def test_only_exif_turns_a_picture(self):
+        """As in OpenCV. An editor that turns the pixels may leave a stale copy in the XMP."""
+        xmp = b'<x tiff:Orientation="6"/>'
+        info = PngImagePlugin.PngInfo()
+        info.add_itxt("XML:com.adobe.xmp", xmp.decode())
+        self.reads(encoded(Image.fromarray(PIXELS), "png", pnginfo=info), PIXELS)
+        jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
+        self.reads(with_xmp(jpeg, xmp), as_pillow_shows(jpeg))
+
+    def test_a_long_comment_does_no_harm(self):
+        info = PngImagePlugin.PngInfo()
+        info.add_text("Comment", "x" * 2_000_000, zip=True)
+        self.reads(encoded(Image.fromarray(PIXELS), "png", pnginfo=info), PIXELS)
 
     def is_refused(self, text, data):
         (path := self.folder / "bad").write_bytes(data)
@@ -146,7 +164,7 @@ class Pictures(CommandTest):
         jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
         self.reads(jpeg.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1) + b"more", as_pillow_shows(jpeg))
 
-    @unittest.skipIf(Path(SCULL).read_bytes().startswith(b"#!"), "Pillow fills in what is missing")
+    @unittest.skipIf(IS_ON_PILLOW, "Pillow fills in what is missing")
     def test_a_jpeg_that_is_closed_too_early_is_refused(self):
         jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
         self.is_refused("premature end", jpeg[:900] + jpeg[-2:])

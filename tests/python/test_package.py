@@ -1,6 +1,7 @@
 """Run from the source root, with the wheel installed."""
 
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
@@ -167,8 +168,15 @@ def test_the_command_is_in_the_wheel():
 
 
 def test_the_command_reads_pictures():
-    command = Path(sys.executable).with_name("scull")
-    subprocess.run([sys.executable, "tests/cli/pictures_test.py", command], check=True)
+    command = [Path(sys.executable).with_name("scull"), "run", DIGITS / "model"]
+    command += ["-i", "tests/fixtures/files/colour.jpg"]
+    subprocess.run(command, env={**os.environ, "PATH": ""}, check=True)  # with its own Python
+    # The rest goes straight to the program, since the launcher imports NumPy at each start.
+    program = Path(scull.__file__).parent / "bin" / "scull"
+    environment = {**os.environ, "SCULL_READER_PYTHON": sys.executable}
+    subprocess.run(
+        [sys.executable, "tests/cli/pictures_test.py", program], env=environment, check=True
+    )
 
 
 def test_the_example_that_the_manual_quotes():
