@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::string_view kKernelAttr = "__@kernel_type_attr@__";
 
-bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::ranges::count(options, text) > 0;
-}
-
 // The kernel that the converter chose, stored as "op/alias/target/precision/layout".
 struct LiteKernel {
   explicit LiteKernel(OpDesc& op) {

@@ -5,10 +5,6 @@
 namespace scull {
 namespace {
 
-bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::ranges::count(options, text) > 0;
-}
-
 // The axis of an op's weights that runs over its output channels.
 int OutputAxis(const OpDesc& op) {
   if (AttrOr<bool>(op, "transpose_Y") || AttrOr<bool>(op, "trans_y")) return 0;
@@ -26,6 +22,10 @@ FloatList Scales(const OpDesc& op, const std::string& name, const char* older_na
 }
 
 }  // namespace
+
+bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> options) {
+  return std::ranges::count(options, text) > 0;
+}
 
 bool IsAnyConvolution(const OpDesc& op) {
   return IsOneOf(op.type, {"conv2d", "depthwise_conv2d", "conv3d", "conv2d_transpose",

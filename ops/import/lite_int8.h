@@ -10,6 +10,7 @@
 
 namespace scull {
 
+bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> options);
 bool IsAnyConvolution(const OpDesc& op);
 
 // Paddle-Lite's int8 kernels in float32. An int8 activation becomes a tensor of whole numbers.
