@@ -85,7 +85,8 @@ std::vector<double> ParseReals(const std::string& text, const char* flag) {
 
 Recipe ChooseRecipe(const TensorInfo& input, const NamedModel& model,
                     const PictureArguments& given) {
-  Recipe recipe = ReadRecipe(model.tree(), model.folder()).value_or(RecipeFor(input));
+  Recipe recipe = ReadRecipe(model.tree(), model.folder()).value_or(Recipe());
+  if (!recipe.settles_size) recipe.before.push_back(ResizeAsDeclared(input));
   if (TakesGray(input) && recipe.final_channels.empty()) recipe.channel_order = "gray";
   if (!given.size.empty()) {
     const std::vector<int64_t> sides = ParseCounts(given.size, "--size");

@@ -136,6 +136,14 @@ PreProcess: {transform_ops: [DetResizeForTest: {limit_side_len: 736, limit_type:
         got = self.fed({"deploy.yaml": SEGMENTER}, dims=[1, 1, -1, -1])[..., 0]
         np.testing.assert_allclose((got + 1) * 127.5, PICTURE.convert("L"), atol=1.001)
 
+    def test_the_input_settles_a_size_that_the_steps_leave_open(self):
+        halved = PIXELS.reshape(20, 2, 30, 2, 3).mean(axis=(1, 3))
+        got = self.fed({"deploy.yaml": SEGMENTER}, dims=[1, 3, 20, 30])
+        np.testing.assert_allclose(got, halved / 127.5 - 1, atol=1e-6)
+        cropped = "PreProcess: {transform_ops: [CropImage: {size: 8}]}"
+        got = self.fed({"inference.yml": cropped}, dims=[1, 3, 20, 30])
+        np.testing.assert_array_equal(got, PIXELS[16:24, 26:34])
+
     def test_paddledetection_before_version_2(self):
         text = """Preprocess:
           - {type: Resize, target_size: 16, max_size: 0, interp: 2, use_cv2: false}

@@ -135,6 +135,8 @@ segmenter("long", ("ResizeByLong", {"long_size": 90}), ("Padding", {"target_size
 segmenter("short", ("ResizeByShort", {"short_size": 90, "max_size": 170}))
 segmenter("limited", ("LimitLong", {"min_long": 150, "max_long": 180}))
 segmenter("aspect", ("PaddingByAspectRatio", {"aspect_ratio": 1.5, "im_padding_value": 10}))
+segmenter("squared", ("ScalePadding", {"target_size": [100, 60]}))
+detector("people", [("EvalAffine", {"size": 100}), SCALE, PERMUTE])
 
 
 def picture(height, width):

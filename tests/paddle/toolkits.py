@@ -103,7 +103,7 @@ def ppdet(settings: Settings, path: str) -> Prepared:
 def paddleseg(settings: Settings, path: str) -> Prepared:
     steps = settings["Deploy"]["transforms"]
     steps = [getattr(SEGMENTATION, keys.pop("type"))(**keys) for keys in steps]
-    return SEGMENTATION.Compose(steps)({"img": path})["img"][None], None
+    return SEGMENTATION.Compose(steps)({"img": path, "gt_fields": []})["img"][None], None
 
 
 class Fed(Exception):

@@ -52,10 +52,10 @@ void Image::SetRow(int64_t y, std::span<const double> row) {
   }
 }
 
-Image Image::AsFloats() const {
-  Image floats = *this;
-  floats.pixels_ = TransDataType(pixels_, DataType::kFloat32);
-  return floats;
+Image Image::As(DataType dtype) const {
+  Image converted = *this;
+  converted.pixels_ = TransDataType(pixels_, dtype);
+  return converted;
 }
 
 DenseTensor Image::ToBatch(bool channels_last) const {

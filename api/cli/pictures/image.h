@@ -39,7 +39,7 @@ class Image {
   std::vector<double> Row(int64_t y) const;
   void SetRow(int64_t y, std::span<const double> row);  // bytes are rounded and clamped
 
-  Image AsFloats() const;
+  Image As(DataType dtype) const;  // floats become bytes as in NumPy, without their fractions
   // [1, channels, height, width], or [1, height, width, channels].
   DenseTensor ToBatch(bool channels_last) const;
 

@@ -56,12 +56,11 @@ void Picture::Pad(Size to, const PerChannel& fill, int64_t top, int64_t left) {
   steps += StrCat(", padded to ", to);
 }
 
-Recipe RecipeFor(const TensorInfo& input) {
-  const Step resize = [fixed = LayoutOf(input).size](Picture& picture) {
+Step ResizeAsDeclared(const TensorInfo& input) {
+  return [fixed = LayoutOf(input).size](Picture& picture) {
     picture.Resize({fixed.height > 0 ? fixed.height : picture.size().height,
                     fixed.width > 0 ? fixed.width : picture.size().width});
   };
-  return {.channel_order = TakesGray(input) ? "gray" : "rgb", .before = {resize}};
 }
 
 bool TakesGray(const TensorInfo& input) { return LayoutOf(input).channels == 1; }

@@ -40,11 +40,12 @@ struct Recipe {
   std::vector<Step> after = {};
   std::vector<Mix> final_channels = {};  // if the model takes other channels than those
   Filter filter = Filter::kLinear;       // that the steps resize with, for --size to use too
-  std::string source = {};               // the settings file that it came from, if any
+  bool settles_size = false;  // whether a step resizes, crops or pads to a size of its own
+  std::string source = {};    // the settings file that it came from, if any
 };
 
-// For a model without settings: the size that the input declares.
-Recipe RecipeFor(const TensorInfo& input);
+// To the sides that the input fixes, if any.
+Step ResizeAsDeclared(const TensorInfo& input);
 
 bool TakesGray(const TensorInfo& input);
 

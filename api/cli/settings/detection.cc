@@ -53,7 +53,7 @@ void Pad(Keys& keys, Draft& draft) {
   const PerChannel fill = keys.Reals("fill_value", PerChannel{draft.is_paddlex() ? 127.5 : 114});
   keys.Assume("pad_mode", "0");
   draft.Add([=](Picture& picture) {
-    picture.image = picture.image.AsFloats();
+    picture.image = picture.image.As(DataType::kFloat32);
     picture.Pad(size == Size{} ? RoundedUp(picture.size(), multiple) : size, fill);
   });
 }
@@ -82,6 +82,18 @@ void WarpAffine(Keys& keys, Draft& draft) {
     } else {
       CentreOn(picture, height / 2, width / 2, static_cast<double>(box.width) / Longer(size), box);
     }
+  });
+}
+
+// For keypoints, in a picture of several people.
+void EvalAffine(Keys& keys, Draft& draft) {
+  keys.Ignore({"stride"});  // PaddleDetection reads it, and rounds to 64 all the same
+  draft.Add([side = keys.Length("size")](Picture& picture) {
+    const auto [height, width] = Sides(picture.size());
+    const double ratio = static_cast<double>(side) / Shorter(picture.size());
+    const int64_t other = static_cast<int64_t>(std::ceil(ratio * Longer(picture.size()) / 64)) * 64;
+    CentreOn(picture, std::nearbyint(height / 2), std::nearbyint(width / 2), ratio,
+             width < height ? Size{other, side} : Size{side, other});
   });
 }
 
@@ -118,6 +130,8 @@ bool AddDetectionStep(const std::string& step, Keys& keys, Draft& draft) {
     draft.recipe.after.emplace_back([=](Picture& p) { p.Pad(RoundedUp(p.size(), stride)); });
   } else if (step == "WarpAffine") {
     WarpAffine(keys, draft);
+  } else if (step == "EvalAffine") {
+    EvalAffine(keys, draft);
   } else if (step == "TopDownEvalAffine") {
     TopDownEvalAffine(keys, draft);
   } else if (step == "Permute" || step == "DetPermute") {

@@ -42,11 +42,26 @@ void ResizeByShort(Keys& keys, Draft& draft) {
   });
 }
 
-void AddPadding(Keys& keys, Draft& draft, const std::function<Size(Size)>& choose) {
+PerChannel FillIn(Keys& keys) {
   keys.Ignore({"label_padding_value"});
-  draft.Add([=, fill = keys.Reals("im_padding_value", PerChannel{127.5})](Picture& picture) {
-    picture.Pad(choose(picture.size()), fill);
+  return keys.Reals("im_padding_value", PerChannel{127.5});
+}
+
+void AddPadding(Keys& keys, Draft& draft, const std::function<Size(Size)>& choose) {
+  draft.Add(
+      [=, fill = FillIn(keys)](Picture& picture) { picture.Pad(choose(picture.size()), fill); });
+}
+
+// Centres the picture in a square, and stretches that.
+void ScalePadding(Keys& keys, Draft& draft) {
+  draft.Add([fill = FillIn(keys)](Picture& picture) {
+    const auto [height, width] = picture.size();
+    const int64_t side = std::max(height, width);
+    picture.Pad({side, side}, fill, (side - height) / 2, (side - width) / 2);
+    picture.image = picture.image.As(DataType::kUInt8);
   });
+  draft.AddResize([size = keys.WidthFirst("target_size", Size{512, 512})](Size) { return size; },
+                  Filter::kCubic);
 }
 
 void PaddingByAspectRatio(Keys& keys, Draft& draft) {
@@ -83,6 +98,8 @@ bool AddSegmentationStep(const std::string& step, Keys& keys, Draft& draft) {
     AddPadding(keys, draft, [size = keys.WidthFirst("target_size")](Size) { return size; });
   } else if (step == "PaddingByAspectRatio") {
     PaddingByAspectRatio(keys, draft);
+  } else if (step == "ScalePadding") {
+    ScalePadding(keys, draft);
   } else if (step == "LoadImages") {
     if (!keys.Flag("to_rgb", true)) draft.SwapRedAndBlue();
   } else {

@@ -149,7 +149,8 @@ Settings Interpret(const Node& file) {
   // PaddleSeg works in floats from the start, but not for matting, which has a step to load.
   if (list->toolkit == AddSegmentationStep && !draft.is_paddlex() &&
       std::ranges::count(settings.steps, "LoadImages", &WrittenStep::name) == 0) {
-    draft.Add([](Picture& picture) { picture.image = picture.image.AsFloats(); });
+    draft.recipe.before = {
+        [](Picture& picture) { picture.image = picture.image.As(DataType::kFloat32); }};
   }
   for (const WrittenStep& step : settings.steps) {
     AddStep(step, list->toolkit, draft, settings.not_applied);

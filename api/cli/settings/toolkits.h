@@ -21,7 +21,11 @@ struct Draft {
 
   bool is_paddlex() const { return !paddlex_model.empty(); }
 
-  void Add(Step step) { (is_normalized ? recipe.after : recipe.before).push_back(std::move(step)); }
+  // For a step that resizes, crops or pads.
+  void Add(Step step) {
+    recipe.settles_size = true;
+    (is_normalized ? recipe.after : recipe.before).push_back(std::move(step));
+  }
 
   // `choose` gives the new size for the old.
   void AddResize(std::function<Size(Size)> choose, Filter filter = Filter::kLinear) {
