@@ -142,8 +142,8 @@ class Unpacker {
 
 ArchiveFiles ReadArchive(const std::string& path) try {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives names in the locale's encoding
-  if (ByteSource::File(path).ReadPrefix(4) == "PK\5\6")
-    return {};  // libarchive refuses an empty zip
+  // libarchive refuses an empty zip.
+  if (ByteSource::File(path).ReadPrefix(4) == "PK\5\6") return {};
   return Unpacker(path).ReadAll();
 } catch (...) {
   RethrowWithContext(StrCat("cannot read the archive '", path, "': "));

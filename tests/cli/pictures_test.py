@@ -160,9 +160,16 @@ class Pictures(CommandTest):
                 with self.subTest(kind=kind, length=length):
                     self.is_refused("cannot read the picture", data[:length])
 
+    def test_a_cut_picture_of_a_few_rows_is_refused(self):
+        for kind in ["png", "jpeg"]:
+            data = encoded(Image.fromarray(PIXELS[:8]), kind)
+            self.is_refused("cannot read the picture", data[:-60])
+
     def test_stray_bytes_in_a_jpeg_do_no_harm(self):
-        jpeg = encoded(Image.fromarray(PIXELS), "jpeg")
-        self.reads(jpeg.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1) + b"more", as_pillow_shows(jpeg))
+        for rows in [8, 40]:
+            jpeg = encoded(Image.fromarray(PIXELS[:rows]), "jpeg")
+            strayed = jpeg.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1) + b"more"
+            self.reads(strayed, as_pillow_shows(jpeg))
 
     @unittest.skipIf(IS_ON_PILLOW, "Pillow fills in what is missing")
     def test_a_jpeg_that_is_closed_too_early_is_refused(self):

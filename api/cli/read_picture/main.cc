@@ -1,6 +1,7 @@
 // scull-read-picture, on libvips. api/cli/pictures/read.cc says what it is given and what it gives.
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -58,6 +59,14 @@ VImage AsRgbBytes(VImage image, bool may_be_transparent) {
   return rgb.cast(VIPS_FORMAT_UCHAR);
 }
 
+// Where a decoder fails, libvips 8.14 may leave the rows black and only log that it did.
+std::atomic<bool> lost_rows = false;
+
+void NoteLostRows(const char* /*domain*/, GLogLevelFlags /*level*/, const char* message,
+                  void* /*data*/) {
+  if (std::string_view(message).starts_with("error in tile")) lost_rows = true;
+}
+
 VImage Decode(const std::string& file, int64_t most_pixels, VipsFailOn fail_on) {
   const VImage image = VImage::new_from_buffer(
       file, "", VImage::option()->set("fail_on", fail_on)->set("memory", true));
@@ -67,7 +76,10 @@ VImage Decode(const std::string& file, int64_t most_pixels, VipsFailOn fail_on) 
                              std::to_string(image.width()) + " wide, and the limit is " +
                              std::to_string(most_pixels) + " pixels");
   }
-  return AsRgbBytes(image.autorot(), !IsPlainBmp(file)).copy_memory();
+  lost_rows = false;
+  VImage pixels = AsRgbBytes(image.autorot(), !IsPlainBmp(file)).copy_memory();
+  if (lost_rows) throw vips::VError();
+  return pixels;
 }
 
 // Cameras' files draw harmless warnings, but libjpeg also only warns of pixels that are lost.
@@ -83,6 +95,7 @@ VImage DecodeWhole(const std::string& file, int64_t most_pixels) try {
 int Convert(int argc, char** argv) try {
   if (argc != 2) throw std::runtime_error("this is a part of scull; run: scull run MODEL -i FILE");
   if (VIPS_INIT(argv[0]) != 0) throw vips::VError();
+  g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, NoteLostRows, nullptr);
   std::ios::sync_with_stdio(false);
   std::string file = (std::ostringstream() << std::cin.rdbuf()).str();
   if (file.starts_with("\x89PNG")) MoveExifForward(file);
