@@ -73,7 +73,7 @@ NativeConfig AnalysisConfig::ToNativeConfig() const {
 }
 
 std::string AnalysisConfig::Summary() const {
-  const scull::PredictorOptions options = paddle_infer::detail::OptionsOf(*this);
+  const scull::PredictorOptions options = paddle_infer::scull_detail::OptionsOf(*this);
   const std::string& path = folder_.empty() ? program_ : folder_;
   return scull::StrCat(
       "engine: Scull " SCULL_VERSION "\nmodel: ", from_memory_ ? "in memory" : path,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "paddle_api.h"
@@ -27,7 +28,7 @@ struct XpuConfig {
 };
 
 // paddle_infer::Config. These are the settings that take effect; the hints are in the base class.
-struct AnalysisConfig : public detail::Hints {
+struct AnalysisConfig : public scull_detail::Hints {
   AnalysisConfig() = default;
   explicit AnalysisConfig(const std::string& folder) { SetModel(folder); }
   AnalysisConfig(const std::string& program, const std::string& params) {
@@ -78,13 +79,20 @@ struct AnalysisConfig : public detail::Hints {
   }
   void EnableNpu(int = 0) { Refuse("npu"); }
   void EnableIpu(int = 1, int = 1, bool = false, int = 1) { Refuse("ipu"); }
+  void EnableDlnne(int = 3, int = 1, bool = false, const std::string& = "",
+                   const std::unordered_set<std::string>& = {},
+                   const std::map<std::string, std::vector<int64_t>>& = {}, bool = false,
+                   Precision = Precision::kFloat32) {
+    Refuse("dlnne");
+  }
   void EnableOpenCL() { Refuse("opencl"); }
   void EnableCustomDevice(const std::string& kind, int = 0, Precision = Precision::kFloat32) {
     Refuse(kind);
   }
   // These only qualify the above.
-  void SetXpuConfig(const XpuConfig&) {}
-  void SetXpuDeviceId(int = 0) {}
+  void SetXpuConfig(const XpuConfig& config) { xpu_ = config; }
+  XpuConfig xpu_config() const { return xpu_; }
+  void SetXpuDeviceId(int id = 0) { xpu_.device_id = id; }
   void SetIpuConfig(bool = false, int = 1, float = 1, bool = false, bool = false) {}
   void SetIpuCustomInfo(const std::vector<std::vector<std::string>>& = {},
                         const std::map<std::string, bool>& = {}) {}
@@ -92,9 +100,12 @@ struct AnalysisConfig : public detail::Hints {
   bool use_xpu() const { return false; }
   bool use_npu() const { return false; }
   bool use_ipu() const { return false; }
+  bool dlnne_enabled() const { return false; }
   bool use_opencl() const { return false; }
   bool use_custom_device() const { return false; }
-  int xpu_device_id() const { return 0; }
+  bool enable_custom_device_mixed() const { return false; }
+  int xpu_device_id() const { return xpu_.device_id; }
+  int ipu_device_num() const { return 1; }
   int npu_device_id() const { return 0; }
   int custom_device_id() const { return 0; }
   std::string custom_device_type() const { return ""; }
@@ -117,6 +128,7 @@ struct AnalysisConfig : public detail::Hints {
   int gpu_ = 0;
   Precision gpu_precision_ = Precision::kFloat32;
   uint64_t pool_mebibytes_ = 100;
+  XpuConfig xpu_;
   bool inputs_by_name_ = false;
   mutable bool is_valid_ = true;
 };

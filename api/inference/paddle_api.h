@@ -66,7 +66,7 @@ class PaddlePredictor {
     std::string model_dir;
   };
 
-  explicit PaddlePredictor(std::shared_ptr<paddle_infer::detail::Session> session)
+  explicit PaddlePredictor(std::shared_ptr<paddle_infer::scull_detail::Session> session)
       : session_(std::move(session)) {}
   PaddlePredictor(const PaddlePredictor&) = delete;
   PaddlePredictor& operator=(const PaddlePredictor&) = delete;
@@ -96,7 +96,7 @@ class PaddlePredictor {
   void* GetExecStream() const { return nullptr; }
 
  private:
-  std::shared_ptr<paddle_infer::detail::Session> session_;
+  std::shared_ptr<paddle_infer::scull_detail::Session> session_;
 };
 
 struct NativeConfig : public PaddlePredictor::Config {

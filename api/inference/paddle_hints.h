@@ -12,7 +12,7 @@
 #include "paddle_pass_builder.h"
 
 namespace paddle {
-namespace detail {
+namespace scull_detail {
 
 class Hints {
   using Names = std::vector<std::string>;
@@ -29,6 +29,7 @@ class Hints {
   void DeletePass(const std::string& pass) { passes_.DeletePass(pass); }
   void EnableCustomPasses(const Names&, bool /*only_these*/ = false) {}
   void SetOptimizationLevel(int) {}
+  void SetApplyOptim(bool) {}
   void SwitchIrDebug(int = true, const Names& = {}) {}
   void EnableNewIR(bool enable = true) { new_ir_ = enable; }
   bool new_ir_enabled() const { return new_ir_; }
@@ -99,6 +100,8 @@ class Hints {
   void EnableCUDNN() { cudnn_ = true; }
   bool cudnn_enabled() const { return cudnn_; }
   void Exp_EnableUseCutlass() {}
+  void Exp_SparseConvUsingBuffer(const std::vector<std::vector<int>>& /*kernels*/,
+                                 const std::vector<std::vector<int>>& /*strides*/) {}
   void EnableGpuMultiStream() { multi_stream_ = true; }
   bool thread_local_stream_enabled() const { return multi_stream_; }
   void SetExecStream(void* stream) { stream_ = stream; }
@@ -174,5 +177,5 @@ class Hints {
   std::string shape_range_path_;
 };
 
-}  // namespace detail
+}  // namespace scull_detail
 }  // namespace paddle

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paddle_float16.h"
+#include "paddle_infer_declare.h"
 
 namespace paddle_infer {
 
@@ -15,7 +16,10 @@ enum DataType { FLOAT32, INT64, INT32, UINT8, INT8, FLOAT16, BOOL, FLOAT64, BFLO
 enum class PlaceType { kUNK = -1, kCPU, kGPU, kXPU, kIPU, kCUSTOM };
 enum class DataLayout { kUNK = -1, kAny, kNHWC, kNCHW };
 
-namespace detail {
+using CallbackFunc = void (*)(void*);
+
+// Programs use all of Paddle's namespace, which would make a `detail` of their own ambiguous.
+namespace scull_detail {
 
 class Session;
 
@@ -35,13 +39,13 @@ struct Port {
   bool is_input;  // whether it was asked for as one, and so may be changed
 };
 
-}  // namespace detail
+}  // namespace scull_detail
 
 // A handle to an input or an output. It follows that tensor from run to run, and keeps the
 // predictor's state alive.
 class Tensor {
  public:
-  Tensor(std::shared_ptr<detail::Session> session, detail::Port port)
+  Tensor(std::shared_ptr<scull_detail::Session> session, scull_detail::Port port)
       : session_(std::move(session)), port_(std::move(port)) {}
   virtual ~Tensor() = default;
 
@@ -49,11 +53,11 @@ class Tensor {
 
   template <typename T>
   void CopyFromCpu(const T* source) {
-    CopyIn(source, detail::TypeOf(source));
+    CopyIn(source, scull_detail::TypeOf(source));
   }
   template <typename T>
   void CopyToCpu(T* target) const {
-    CopyOut(target, detail::TypeOf(target));
+    CopyOut(target, scull_detail::TypeOf(target));
   }
   // Both are complete on return.
   template <typename T>
@@ -61,25 +65,25 @@ class Tensor {
     CopyToCpu(target);
   }
   template <typename T>
-  void CopyToCpuAsync(T* target, void (*when_done)(void*), void* argument) const {
+  void CopyToCpuAsync(T* target, CallbackFunc when_done, void* argument) const {
     CopyToCpu(target);
     if (when_done) when_done(argument);
   }
 
   template <typename T>
   T* mutable_data(PlaceType place) {
-    return static_cast<T*>(Allocate(detail::TypeOf(static_cast<T*>(nullptr)), place));
+    return static_cast<T*>(Allocate(scull_detail::TypeOf(static_cast<T*>(nullptr)), place));
   }
   // Also says where the elements are, and how many.
   template <typename T>
   T* data(PlaceType* place, int* size) const {
-    return static_cast<T*>(Elements(detail::TypeOf(static_cast<T*>(nullptr)), place, size));
+    return static_cast<T*>(Elements(scull_detail::TypeOf(static_cast<T*>(nullptr)), place, size));
   }
   // Later runs read this input from the caller's memory, or leave this output there.
   template <typename T>
   void ShareExternalData(const T* data, const std::vector<int>& shape, PlaceType place,
                          DataLayout /*layout*/ = DataLayout::kNCHW) {
-    Borrow(data, detail::TypeOf(data), shape, place);
+    Borrow(data, scull_detail::TypeOf(data), shape, place);
   }
 
   // A tensor that holds nothing yet has the shape {0}, and the type that the model declares.
@@ -97,8 +101,8 @@ class Tensor {
   void* Elements(DataType type, PlaceType* place, int* size) const;
   void Borrow(const void* data, DataType type, const std::vector<int>& shape, PlaceType place);
 
-  std::shared_ptr<detail::Session> session_;
-  detail::Port port_;
+  std::shared_ptr<scull_detail::Session> session_;
+  scull_detail::Port port_;
 };
 
 }  // namespace paddle_infer

@@ -5,10 +5,10 @@
 namespace paddle {
 namespace {
 
-using paddle_infer::detail::FromScull;
-using paddle_infer::detail::Port;
-using paddle_infer::detail::Session;
-using paddle_infer::detail::ToScull;
+using paddle_infer::scull_detail::FromScull;
+using paddle_infer::scull_detail::Port;
+using paddle_infer::scull_detail::Session;
+using paddle_infer::scull_detail::ToScull;
 using scull::DenseTensor;
 using scull::TensorInfo;
 

@@ -5,7 +5,7 @@
 #include "framework/core/device_context.h"
 #include "framework/core/log.h"
 
-namespace paddle_infer::detail {
+namespace paddle_infer::scull_detail {
 namespace {
 
 using scull::DenseTensor;
@@ -125,4 +125,4 @@ void Session::Run() {
   }
 }
 
-}  // namespace paddle_infer::detail
+}  // namespace paddle_infer::scull_detail

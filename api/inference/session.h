@@ -5,7 +5,7 @@
 #include "api/inference/paddle_analysis_config.h"
 #include "api/predictor.h"
 
-namespace paddle_infer::detail {
+namespace paddle_infer::scull_detail {
 
 scull::PredictorOptions OptionsOf(const paddle::AnalysisConfig& config);
 scull::DataType ToScull(DataType type);
@@ -39,4 +39,4 @@ class Session {
   std::map<int, scull::DenseTensor> lent_outputs_;
 };
 
-}  // namespace paddle_infer::detail
+}  // namespace paddle_infer::scull_detail

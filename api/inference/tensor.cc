@@ -15,8 +15,8 @@ bfloat16::operator float() const { return static_cast<float>(std::bit_cast<scull
 namespace paddle_infer {
 namespace {
 
-using detail::ToScull;
 using scull::DenseTensor;
+using scull_detail::ToScull;
 
 scull::DDim ToDims(const std::vector<int>& shape) {
   return scull::make_ddim(std::vector<int64_t>(shape.begin(), shape.end()));
@@ -97,7 +97,7 @@ std::vector<int> Tensor::shape() const {
   return shape;
 }
 
-DataType Tensor::type() const { return detail::FromScull(session_->TypeOf(port_)); }
+DataType Tensor::type() const { return scull_detail::FromScull(session_->TypeOf(port_)); }
 
 PlaceType Tensor::place() const {
   return session_->Read(port_).place().is_cpu() ? PlaceType::kCPU : PlaceType::kGPU;

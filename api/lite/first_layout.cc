@@ -59,7 +59,7 @@ Result Create(const Files& old, const std::vector<Place>& places) {
 
 Result FromCxx(const Cxx& old) { return Create(old.files, old.valid_places); }
 Result FromMobile(const Files& old) { return Create(old, {}); }
-void Warn(const char* setter) { detail::WarnOfNoEffect(setter); }
+void Warn(const char* setter) { scull_detail::WarnOfNoEffect(setter); }
 
 void SetModelBuffer(Files& old, const char* model, size_t model_size, const char* params,
                     size_t params_size) {

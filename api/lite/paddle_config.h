@@ -13,7 +13,7 @@
 namespace paddle {
 namespace lite_api {
 
-class ConfigBase : public detail::Hints {
+class ConfigBase : public scull_detail::Hints {
  public:
   explicit ConfigBase(PowerMode mode = LITE_POWER_NO_BIND, int threads = 1)
       : power_mode_(mode), threads_(threads) {}
@@ -54,7 +54,7 @@ class CxxModelBuffer {
   std::string params_;
 };
 
-class CxxConfig : public ConfigBase, public detail::ConversionHints {
+class CxxConfig : public ConfigBase, public scull_detail::ConversionHints {
  public:
   void set_model_file(const std::string& path) { Set(path, model_file_); }
   void set_param_file(const std::string& path) { Set(path, param_file_); }
@@ -110,13 +110,13 @@ class MobileConfig : public ConfigBase {
   bool model_from_memory() const { return from_memory_; }
 
   void set_precision_mode(PrecisionMode mode) {
-    if (mode != LITE_PRECISION_NORMAL) detail::WarnOfNoEffect(__func__);
+    if (mode != LITE_PRECISION_NORMAL) scull_detail::WarnOfNoEffect(__func__);
     precision_mode_ = mode;
   }
   PrecisionMode precision_mode() const { return precision_mode_; }
   bool check_fp16_valid() { return false; }
   void SetArmL3CacheSize(L3CacheSetMethod = L3CacheSetMethod::kDeviceL3Cache, int = -1) {
-    detail::WarnOfNoEffect(__func__);
+    scull_detail::WarnOfNoEffect(__func__);
   }
 
  private:

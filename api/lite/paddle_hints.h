@@ -32,7 +32,7 @@ struct CustomAllocator {
   void (*free)(void* memory) = nullptr;
 };
 
-namespace detail {
+namespace scull_detail {
 
 void WarnOfNoEffect(const char* setter);
 
@@ -239,6 +239,6 @@ class ConversionHints {
   std::vector<float> mlu_first_conv_std_;
 };
 
-}  // namespace detail
+}  // namespace scull_detail
 }  // namespace lite_api
 }  // namespace paddle

@@ -127,7 +127,7 @@ std::shared_ptr<PaddlePredictor> Create(const ConfigBase& config, bool from_memo
 
 }  // namespace
 
-void detail::WarnOfNoEffect(const char* setter) {
+void scull_detail::WarnOfNoEffect(const char* setter) {
   scull::Warn(scull::StrCat(setter, " has no effect in Scull"));
 }
 

@@ -49,7 +49,8 @@ int64_t ThreadCount() {
 
 template <typename T>
 PaddleTensor Lend(const char* name, const std::vector<int>& shape, std::vector<T>& values) {
-  return {name, shape, {values.data(), values.size() * sizeof(T)}, detail::TypeOf(values.data())};
+  return {
+      name, shape, {values.data(), values.size() * sizeof(T)}, scull_detail::TypeOf(values.data())};
 }
 
 Floats ValuesOf(const PaddleTensor& tensor) {
@@ -97,6 +98,7 @@ TEST_CASE("threads and devices reach the predictor, and a device that is missing
 
   CHECK_THROWS_WITH(config.EnableXpu(), Says("cannot use xpu"));
   CHECK_THROWS_WITH(config.EnableIpu(), Says("cannot use ipu"));
+  CHECK_THROWS_WITH(config.EnableDlnne(), Says("cannot use dlnne"));
   CHECK_THROWS_WITH(config.EnableCustomDevice("mlu"), Says("cannot use mlu"));
 }
 
@@ -141,13 +143,19 @@ TEST_CASE("hints are read back, and change no result") {
   config.EnableMkldnnInt8();
   config.EnableTensorRtEngine(1 << 20, 1, 3, Config::Precision::kInt8, false, false);
   config.EnableONNXRuntime();
+  config.Exp_SparseConvUsingBuffer({{3, 3, 3}}, {{1, 1, 1}});
   config.SwitchIrOptim(false);
   config.pass_builder()->AppendPass("b");
   config.pass_builder()->InsertPass(0, "a");
   config.pass_builder()->InsertPass(50, "c");
   config.pass_builder()->DeletePass(50);
   config.DeletePass("b");
+  config.SetApplyOptim(false);
+  config.SetXpuConfig({.l3_size = 64});
+  config.SetXpuDeviceId(2);
   const Config copy = config;
+  CHECK((copy.xpu_config().l3_size == 64 && copy.xpu_device_id() == 2 && !copy.use_xpu()));
+  CHECK((copy.ipu_device_num() == 1 && !copy.enable_custom_device_mixed()));
   CHECK((copy.onednn_enabled() && copy.tensorrt_engine_enabled() && !copy.ir_optim()));
   CHECK(copy.pass_builder()->AllPasses() == std::vector<std::string>{"a", "c"});
   CHECK(RunOnOnes(*CreatePredictor(copy)) == Floats{6, 60});
@@ -163,7 +171,8 @@ TEST_CASE("handles and clones outlive their predictor") {
   original.reset();
   Floats values(2);
   bool is_done = false;
-  y->CopyToCpuAsync(values.data(), [](void* flag) { *static_cast<bool*>(flag) = true; }, &is_done);
+  const CallbackFunc set_flag = [](void* flag) { *static_cast<bool*>(flag) = true; };
+  y->CopyToCpuAsync(values.data(), set_flag, &is_done);
   CHECK((is_done && values == Floats{6, 60}));
   CHECK(RunOnOnes(*clone) == Floats{6, 60});
 }

@@ -11,6 +11,9 @@
 #define __pd_take
 #define __pd_keep
 
+/* Wrappers put this on their own functions too. */
+#define PADDLE_CAPI_EXPORT __attribute__((visibility("default")))
+
 typedef int8_t PD_Bool;
 #ifndef TRUE
 #define TRUE 1

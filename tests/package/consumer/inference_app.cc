@@ -6,11 +6,20 @@
 #include "paddle/fluid/inference/api/paddle_inference_api.h"
 #include "paddle/include/paddle_inference_api.h"
 #include "paddle_api.h"
+#include "paddle_infer_declare.h"
 #include "paddle_inference_api.h"
+
+using namespace paddle;
+using namespace paddle_infer;
+
+// Paddle leaves this name to the program.
+namespace detail {
+PD_INFER_DECL Floats Read(const char* path) { return ReadFloats(path); }
+}  // namespace detail
 
 int main(int, char** argv) {
   const std::string folder = argv[1];
-  const Floats images = ReadFloats(argv[2]);
+  const Floats images = detail::Read(argv[2]);
   const Floats expected = ReadFloats(argv[3]);
   std::vector<float> scores(expected.values.size());
 

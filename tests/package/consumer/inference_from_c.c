@@ -2,7 +2,7 @@
 
 #include "pd_inference_api.h"
 
-int main(int argc, char** argv) {
+PADDLE_CAPI_EXPORT int main(int argc, char** argv) {
   PD_Config* config = PD_ConfigCreate();
   PD_ConfigSetProgFile(config, argv[argc - 1]);
   PD_Predictor* predictor = PD_PredictorCreate(config);

@@ -9,6 +9,11 @@ using namespace paddle::lite_api;
 
 USE_LITE_OP(conv2d);
 
+// Paddle-Lite leaves this name to the program.
+namespace detail {
+Floats Read(const char* path) { return ReadFloats(path); }
+}  // namespace detail
+
 int main(int argc, char** argv) {
   std::shared_ptr<PaddlePredictor> predictor;
   if (std::string(argv[1]) == "mobile") {
@@ -23,7 +28,7 @@ int main(int argc, char** argv) {
     predictor = CreatePaddlePredictor<CxxConfig>(config);
   }
 
-  const Floats input = ReadFloats(argv[3]);
+  const Floats input = detail::Read(argv[3]);
   std::unique_ptr<Tensor> x = predictor->GetInput(0);
   x->Resize(input.shape);
   std::copy(input.values.begin(), input.values.end(), x->mutable_data<float>());
