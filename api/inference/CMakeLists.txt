@@ -28,7 +28,9 @@ set_target_properties(scull_inference PROPERTIES EXPORT_NAME inference INSTALL_R
 set_target_properties(scull_inference_static PROPERTIES EXPORT_NAME inference_static
   OUTPUT_NAME scull_inference)
 # Its name has no version, because that is the name that the bindings load.
-set_target_properties(paddle_inference_c PROPERTIES EXPORT_NAME inference_c INSTALL_RPATH $ORIGIN)
+# It shares libscull with plug-ins and the GPU's back end, and finds it beside itself when copied.
+set_target_properties(paddle_inference_c PROPERTIES EXPORT_NAME inference_c
+  BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
 add_library(scull::inference ALIAS scull_inference)
 add_library(scull::inference_c ALIAS paddle_inference_c)
 
@@ -45,7 +47,7 @@ function(scull_alias_header path header)
   file(RELATIVE_PATH relative ${folder}/${parent} ${folder}/${header})
   file(CONFIGURE OUTPUT ${folder}/${path} CONTENT "#include \"${relative}\"\n")
 endfunction()
-foreach(name inference_api api analysis_config pass_builder tensor)
+foreach(name inference_api api analysis_config infer_declare pass_builder tensor)
   scull_alias_header(paddle/include/paddle_${name}.h paddle_${name}.h)
   scull_alias_header(paddle/fluid/inference/api/paddle_${name}.h paddle_${name}.h)
 endforeach()
@@ -60,3 +62,7 @@ foreach(target scull_inference scull_inference_static paddle_inference_c)
 endforeach()
 install(TARGETS scull_inference paddle_inference_c EXPORT scull-targets)
 install(TARGETS scull_inference_static EXPORT scull_static-targets)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  include(paddle_lib.cmake)
+endif()

@@ -39,7 +39,7 @@ fi
 
 # The command is all that `make demo` builds of the package, and installing must work after it.
 ninja -C "$build" -t commands scull_cli >commands
-for file in $(find prefix -type f -name 'lib*' ! -name 'libscull_device_*' -printf '%f\n'); do
+for file in $(find "$libdir" -maxdepth 1 -type f -name 'lib*' ! -name 'libscull_device_*' -printf '%f\n'); do
   grep -qF "lib/$file" commands || fail "$file is installed, but is not built with the command"
 done
 
@@ -75,11 +75,24 @@ cc project/from_c.c -o by_pkg_config $(pkg-config --static --cflags --libs scull
 ${CXX:-c++} -std=c++11 project/inference_app.cc -o by_pkg_config $(pkg-config --cflags --libs scull-inference) -Wl,-rpath,"$libdir"
 ./by_pkg_config "$digits/model" "$digits/images.npy" "$digits/probabilities.npy"
 
+# By the paths of the files in Paddle Inference's download.
+paddle=$libdir/scull/paddle_inference
+${CXX:-c++} project/inference_app.cc -o by_paths -I"$paddle/paddle/include" -Wl,-rpath,"$paddle/paddle/lib" \
+  "$paddle"/paddle/lib/lib{paddle_inference,phi,phi_core,common}.so "$paddle/third_party/install/openblas/lib/libopenblas.a"
+./by_paths "$digits/model" "$digits/images.npy" "$digits/probabilities.npy"
+cc project/inference_from_c.c -o by_paths -I"$paddle/paddle/include" -Wl,-rpath,"$paddle/paddle/lib" \
+  -L"$paddle/paddle/lib" -lpaddle_inference_c
+./by_paths "$source/examples/celsius.pbtxt"
+
 # In place of Paddle's C library, beside a program that knows only that name.
 mkdir swapped
-cp -L "$libdir"/libpaddle_inference_c.so "$libdir"/libscull.so.* swapped
 cc project/inference_from_c.c -o swapped/app $(pkg-config --cflags --libs scull-inference-c) -Wl,-rpath,'$ORIGIN'
-swapped/app "$source/examples/celsius.pbtxt"
+for folder in "$build/lib" "$libdir"; do
+  cp -L "$folder"/libpaddle_inference_c.so "$folder"/libscull.so.* swapped
+  swapped/app "$source/examples/celsius.pbtxt"
+  ldd swapped/app >said
+  grep -qF swapped/libscull.so said || fail "the copy from $folder does not use the libscull beside it"
+done
 refuses "absent" swapped/app absent
 
 scull=prefix/bin/scull
