@@ -94,6 +94,7 @@ SCULL_PURE_OP(argsort, "X sorted along `axis`, and where each element was.")
     .With(GivesValuesAndIndices)
     .Attr<int>("axis", -1)
     .Attr<bool>("descending", false)
+    .Attr<bool>("stable", false).ForRule()
     .Shape(ArgsortShape)
     .Pir();
 

@@ -83,14 +83,44 @@ void ArrangeLanes(const CPUContext& ctx, const DenseTensor& x, int axis,
   PickRows(ctx, x, 1, source, out);
 }
 
-// Both argsort and top-k: the size of the output says how much to keep.
+// Unless it is asked for a stable sort, Paddle leaves equal elements in whatever order the standard
+// algorithms give. Models pass that order on, so these kernels call the same ones in the same way.
+constexpr auto kByKey = [](const Ranked& a, const Ranked& b) { return a.key < b.key; };
+
+void Reverse(std::span<Ranked> lane) {
+  for (Ranked& item : lane) item.key = ~item.key;
+}
+
+struct SortSpec {
+  explicit SortSpec(const ExecutionContext& context)
+      : axis(context.Attr<int>("axis")),
+        descending(context.Attr<bool>("descending")),
+        stable(context.Attr<bool>("stable")) {}
+  int axis;
+  bool descending, stable;
+};
+
 template <typename T, typename Context>
-void Sort(const Context& ctx, const DenseTensor& x, int axis, bool descending, DenseTensor* out,
+void Sort(const Context& ctx, const DenseTensor& x, const SortSpec& spec, DenseTensor* out,
           DenseTensor* indices) {
-  const auto arrange = [=](std::span<Ranked> lane, int64_t kept) {
-    for (Ranked& item : lane) item.key = descending ? ~item.key : item.key;
-    std::nth_element(lane.begin(), lane.begin() + kept, lane.end());
-    std::sort(lane.begin(), lane.begin() + kept);
+  const auto arrange = [=](std::span<Ranked> lane, int64_t) {
+    if (spec.descending) Reverse(lane);
+    if (spec.stable) return std::sort(lane.begin(), lane.end());
+    std::sort(lane.begin(), lane.end(), kByKey);
+  };
+  ArrangeLanes(ctx, x, spec.axis, arrange, out, indices);
+}
+
+// The size of the output says how many to keep.
+template <typename T, typename Context>
+void TopK(const Context& ctx, const DenseTensor& x, int axis, bool largest, DenseTensor* out,
+          DenseTensor* indices) {
+  const auto arrange = [=](std::span<Ranked> lane, int64_t k) {
+    if (largest) Reverse(lane);
+    const auto first = lane.begin();
+    if (k * 64 < std::ssize(lane)) return std::partial_sort(first, first + k, lane.end(), kByKey);
+    std::nth_element(first, first + k - 1, lane.end(), kByKey);
+    std::sort(first, first + k - 1, kByKey);
   };
   ArrangeLanes(ctx, x, axis, arrange, out, indices);
 }
@@ -229,7 +259,7 @@ void Unique(const Context& ctx, const DenseTensor& x, Ints axis, bool is_sorted,
 }  // namespace
 
 SCULL_REGISTER_KERNEL(argsort, CPU, ALL_LAYOUT, Sort, AnyType);
-SCULL_REGISTER_KERNEL(top_k_v2, CPU, ALL_LAYOUT, Sort, AnyType);
+SCULL_REGISTER_KERNEL(top_k_v2, CPU, ALL_LAYOUT, TopK, AnyType);
 SCULL_REGISTER_KERNEL(kthvalue, CPU, ALL_LAYOUT, KthValue, AnyType);
 SCULL_REGISTER_KERNEL(mode, CPU, ALL_LAYOUT, Mode, AnyType);
 SCULL_REGISTER_KERNEL(median, CPU, ALL_LAYOUT, Median, SCULL_NUMBERS);

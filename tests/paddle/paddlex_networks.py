@@ -7,7 +7,6 @@ those are used, most made narrow and shallow. Loops that it runs in Python becom
 that published exports have.
 """
 
-import functools
 import sys
 
 import applications
@@ -74,8 +73,6 @@ def transpose(x, perm):
 
 
 paddle.pir.Value.transpose = transpose
-# PP-DocLayoutV2 sorts a mask, and without this Paddle leaves the order of equal elements open.
-paddle.argsort = functools.partial(paddle.argsort, stable=True)
 
 
 def configured(network, **settings):

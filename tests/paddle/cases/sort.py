@@ -26,7 +26,20 @@ def argsort(r, op):
 def ties_keep_their_order(r, op):
     x, descending = r.ints([40], 0, 2), r.flag()
     order = np.argsort(-x if descending else x, kind="stable")
-    return Op(op, {"X": x}, {"descending": descending}, expect={"Out": x[order], "Indices": order})
+    return Op(
+        op,
+        {"X": x},
+        {"descending": descending, "stable": True},
+        expect={"Out": x[order], "Indices": order},
+    )
+
+
+@cases("argsort", "top_k_v2")
+def ties_in_paddles_order(r, op):
+    x, descending = r.ints([r.choice(40, 200)], 0, 2, r.choice("int64", "float32")), r.flag()
+    if op == "argsort":
+        return Op(op, {"X": x}, {"descending": descending}, BOTH)
+    return Op(op, {"X": x}, {"largest": descending, "k": r.choice(3, 30)}, BOTH)
 
 
 @cases("top_k_v2")
