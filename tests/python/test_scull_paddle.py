@@ -132,6 +132,29 @@ def test_a_folder_left_behind_is_no_paddle(alone, later_on_the_path, tmp_path):
     assert alone.run(WHICH) == alone.run(WHICH, PYTHONPATH=str(tmp_path)) == "stand-in scull"
 
 
+def test_threads_that_import_at_once_all_get_the_whole_package(beside_other, tmp_path):
+    slow = "import time; time.sleep(0.3)\n" + OTHER_PADDLE["paddle/__init__.py"]
+    (tmp_path / "paddle" / "__init__.py").write_text(slow)
+    code = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+def ask(delay):
+    time.sleep(delay)
+    import paddle
+    return paddle.REAL
+print(*ThreadPoolExecutor(3).map(ask, [0, 0, 0.15]))
+"""
+    assert beside_other.run(code) == "True True True"
+
+
+def test_the_variable_works_in_an_editable_install(tmp_path, wheel, other_wheel):
+    environment = Environment(tmp_path)
+    environment.pip("install", "--no-deps", "--editable", "api/python/scull-paddle")
+    assert environment.run(WHICH) == "stand-in scull"
+    zipfile.ZipFile(other_wheel).extractall(environment.packages)
+    assert environment.run(WHICH, SCULL_REDIRECT_PADDLE="1") == "real scull"
+
+
 def test_the_variable_redirects_only_inference(beside_other):
     code = WHICH + "import paddle.inference.contrib"
     assert beside_other.run(code, SCULL_REDIRECT_PADDLE="1") == "real scull"
@@ -180,6 +203,7 @@ assert paddle.is_compiled_with_cuda() == (paddle.get_device() != "cpu")
 paddle.device.set_device("cpu")
 paddle.enable_static()
 assert not hasattr(paddle, "fluid") and not isinstance([], paddle.Tensor)
+assert importlib.util.find_spec("paddle.inference") and not importlib.util.find_spec("paddle.fluid")
 assert paddle.to_tensor([0.5]).numpy().dtype == "float32"
 """)
 
@@ -198,6 +222,7 @@ assert paddle.to_tensor([0.5]).numpy().dtype == "float32"
         "paddle.device.cuda.Stream()",
         "from paddle.io import DataLoader; DataLoader([])",
         "paddle.to_tensor([1]) + 1",
+        "float(paddle.to_tensor(1.0))",
         "paddle.to_tensor([1]).backward()",
     ],
 )

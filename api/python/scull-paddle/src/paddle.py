@@ -7,3 +7,4 @@ Where both lie in one place, Python prefers the folder and never reads this.
 from scull_paddle._choice import load_paddle
 
 load_paddle()
+del load_paddle

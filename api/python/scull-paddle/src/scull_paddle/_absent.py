@@ -1,5 +1,6 @@
 """How the stand-in refuses what only real Paddle can do."""
 
+import importlib.util
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -50,6 +51,9 @@ class AbsentModules:
         if not name.startswith("paddle."):
             return None
         if name not in PLACEHOLDERS:
+            # Who only asks whether it exists gets None. Finders are told of no difference.
+            if sys._getframe(2).f_code is importlib.util.find_spec.__code__:
+                return None
             # With a `name`, Python would swap this message for its own in `from paddle import x`.
             raise ModuleNotFoundError(needs_paddle(name))
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]

@@ -18,9 +18,12 @@ def _candidates() -> Iterator[ModuleSpec | None]:
 
 
 def load_paddle() -> None:
-    """Puts the first true package of that name in the place of paddle.py."""
+    """Turns the module paddle.py, as it is imported, into the first true package of that name."""
     # A folder that an uninstalled Paddle left behind has no origin.
     spec = next(s for s in _candidates() if s and s.origin and s.submodule_search_locations)
-    assert spec.loader
-    sys.modules["paddle"] = module = module_from_spec(spec)
+    # The module and its spec stay the same objects: other threads that import it wait on them.
+    module = sys.modules["paddle"]
+    assert spec.loader and module.__spec__
+    vars(module.__spec__).update(vars(spec))
+    vars(module).update(vars(module_from_spec(module.__spec__)))
     spec.loader.exec_module(module)

@@ -34,7 +34,7 @@ class Tensor:
 
 _BINARY = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"]
 _OTHERS = ["neg", "abs", "invert", "bool", "eq", "ne", "lt", "le", "gt", "ge", "getitem", "setitem"]
-for _operator in (*_BINARY, *(f"r{name}" for name in _BINARY), *_OTHERS):
+for _operator in (*_BINARY, *(f"r{name}" for name in _BINARY), *_OTHERS, "len", "int", "float"):
     setattr(Tensor, f"__{_operator}__", refusing("Computing with a paddle.Tensor"))
 
 
