@@ -191,6 +191,11 @@ class EitherFormat:
             self.assertIn(program, config.summary())
             check_run(created(config))
 
+    def test_paths_as_bytes(self):
+        config = inference.Config(*(path.encode() for path in self.files()))
+        self.assertEqual((config.prog_file(), config.params_file()), self.files())
+        check_run(created(config))
+
     def test_a_folder_and_a_prefix(self):
         if self.SUFFIX == ".pdmodel" and not IS_SCULL:
             self.skipTest("Paddle takes a prefix only for PIR")
@@ -312,6 +317,12 @@ class TestPir(EitherFormat, unittest.TestCase):
     FOLDER, SUFFIX = "pir", ".json"
     OUTPUTS = [f"fetch_name_{index}" for index in range(4)]
 
+    def test_a_model_without_weights_needs_no_file_of_them(self):
+        predictor = created(inference.Config(*self.files("casts")))
+        feed(predictor, {dtype: np.ones(2, dtype) for dtype in DTYPES})
+        predictor.run()
+        check([output_handles(predictor)[1].copy_to_cpu()], [np.ones(2, DTYPES[0])])
+
 
 class TestModule(unittest.TestCase):
     def test_enumerations(self):
@@ -321,7 +332,11 @@ class TestModule(unittest.TestCase):
             (inference.PlaceType, "CPU GPU XPU"),
         ):
             for number, name in enumerate(names.split()):
-                self.assertEqual(int(getattr(kind, name)), number)
+                member = getattr(kind, name)
+                self.assertEqual((int(member), bool(member)), (number, True))
+                self.assertEqual(
+                    [text.split(".")[-1] for text in (str(member), f"{member}")], [name] * 2
+                )
         self.assertEqual(inference.Config.Precision.Half, inference.PrecisionType.Half)
         sizes = [inference.get_num_bytes_of_data_type(inference.DataType(i)) for i in range(4)]
         self.assertEqual(sizes, [4, 8, 4, 1])

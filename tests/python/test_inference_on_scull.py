@@ -189,6 +189,9 @@ def test_handles_know_their_declared_types_before_a_run():
 def test_clear_refusals():
     with pytest.raises(scull.Error, match="names no model"):
         inference.create_predictor(inference.Config())
+    for program in (MIXED[0], FIXTURES / "pir" / "mixed.json"):
+        with pytest.raises(scull.Error, match="absent.pdiparams"):
+            inference.create_predictor(inference.Config(program, "absent.pdiparams"))
     with pytest.raises(scull.Error, match="3 bytes .* size 4"):
         inference.Config().set_model_buffer(b"abc", 4, b"", 0)
     predictor = inference.create_predictor(inference.Config(*MIXED))

@@ -1,8 +1,10 @@
 """The settings that take effect: which model, on which device and how many threads."""
 
+import contextlib
 import copy
 import operator
 import os
+from pathlib import Path
 from typing import Any, NoReturn
 
 from .._arrays import PathLike
@@ -54,19 +56,19 @@ class Config(Hints):
         """Takes a folder; a program and its weights file; or a folder and its files' prefix."""
         self._buffers = None
         if params is None:
-            self._model_dir = os.fspath(model)
+            self._model_dir = os.fsdecode(model)
         elif os.path.isdir(model):
-            prefix = os.path.join(model, params)
+            prefix = os.path.join(os.fsdecode(model), os.fsdecode(params))
             suffix = ".json" if os.path.exists(prefix + ".json") else ".pdmodel"
             self._prog_file, self._params_file = prefix + suffix, prefix + ".pdiparams"
         else:
-            self._prog_file, self._params_file = os.fspath(model), os.fspath(params)
+            self._prog_file, self._params_file = os.fsdecode(model), os.fsdecode(params)
 
     def set_prog_file(self, path: PathLike) -> None:
-        self._prog_file = os.fspath(path)
+        self._prog_file = os.fsdecode(path)
 
     def set_params_file(self, path: PathLike) -> None:
-        self._params_file = os.fspath(path)
+        self._params_file = os.fsdecode(path)
 
     def set_model_buffer(
         self, program: bytes | str, program_size: int, params: bytes | str, params_size: int
@@ -152,4 +154,8 @@ class Config(Hints):
         model = self._model_dir or self._prog_file
         if not model:
             raise InvalidArgument("the config names no model; call set_model or set_model_buffer")
+        if self._params_file and not os.path.exists(self._params_file):
+            # Paddle 3 writes no such file for a model without weights, and callers still name it.
+            with contextlib.suppress(Error, OSError):
+                return NativePredictor.from_memory(Path(model).read_bytes(), **options)
         return NativePredictor(model, params=self._params_file, **options)

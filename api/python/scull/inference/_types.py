@@ -11,7 +11,20 @@ class InvalidArgument(Error, ValueError):
     """A bad input or argument, which Paddle's callers catch as a ValueError."""
 
 
-class DataType(IntEnum):
+class _Choice(IntEnum):
+    """As in Paddle, a member prints its name, and is true even if its number is 0."""
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __bool__(self) -> bool:
+        return True
+
+
+class DataType(_Choice):
     FLOAT32 = 0
     INT64 = 1
     INT32 = 2
@@ -23,7 +36,7 @@ class DataType(IntEnum):
     BFLOAT16 = 8
 
 
-class PlaceType(IntEnum):
+class PlaceType(_Choice):
     UNK = -1
     CPU = 0
     GPU = 1
@@ -31,7 +44,7 @@ class PlaceType(IntEnum):
     CUSTOM = 4
 
 
-class PrecisionType(IntEnum):
+class PrecisionType(_Choice):
     Float32 = 0
     Int8 = 1
     Half = 2
