@@ -55,19 +55,20 @@ def make(names: list[str]) -> None:
 
 def leaves(value: object, path: str = "") -> list[tuple[str, object]]:
     if isinstance(value, dict):
-        return [leaf for key in value for leaf in leaves(value[key], f"{path}.{key}")]
+        inner = (leaf for key in value for leaf in leaves(value[key], f"{path}.{key}"))
+        return [(path, f"keys {list(value)}"), *inner]
     if isinstance(value, list):
         return [(path, f"{len(value)} items"), *(leaf for v in value for leaf in leaves(v, path))]
     return [(path, value)]
 
 
 def difference(got: object, expected: object) -> str | None:
-    """Reals must be within 0.1%, and all else equal."""
+    """Reals must be within 0.1%, which no NaN is, and all else equal."""
     ours, theirs = leaves(got), leaves(expected)
     wrong = [
         (path, a, b)
         for (path, a), (_, b) in zip(ours, theirs, strict=False)
-        if (abs(a - b) > 1e-3 * abs(b) + 1e-4 if type(a) is type(b) is float else a != b)
+        if not (abs(a - b) <= 1e-3 * abs(b) + 1e-4 if type(a) is type(b) is float else a == b)
     ]
     pixels = [leaf for leaf in wrong if leaf[0].endswith((".doctr_img", ".pred", ".masks"))]
     if len(pixels) <= SHARE_THAT_MAY_DIFFER * len(theirs):

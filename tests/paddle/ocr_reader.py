@@ -55,6 +55,6 @@ def differences(got: list[dict], expected: list[dict]) -> list[str]:
         f"{ours}, expected {theirs}"
         for ours, theirs in zip(got, expected, strict=True)
         if ours["text"] != theirs["text"]
-        or abs(ours["score"] - theirs["score"]) > 1e-3
-        or any(abs(a - b) > 1 for a, b in zip(ours["box"], theirs["box"], strict=True))
+        or not abs(ours["score"] - theirs["score"]) <= 1e-3  # so that a NaN differs
+        or not all(abs(a - b) <= 1 for a, b in zip(ours["box"], theirs["box"], strict=True))
     ]
