@@ -12,6 +12,7 @@
 #include "framework/executor/executor.h"
 #include "framework/os/fork.h"
 #include "framework/os/pages.h"
+#include "framework/program/variables.h"
 #include "ops/import/single_assignment.h"
 
 namespace scull {
@@ -66,12 +67,20 @@ NamedTensors FailForLackOfOriginals(const Place&) {
        "the model was read from memory without a copy, so its original weights are gone");
 }
 
+std::vector<bool> FindReadInputs(const Program& program) {
+  const NameSet read = ReadVariables(program);
+  std::vector<bool> is_read;
+  for (const std::string& name : program.InputNames()) is_read.push_back(read.contains(name));
+  return is_read;
+}
+
 // What a predictor and its clones have in common.
 struct Family {
   ModelSource source;
   PredictorOptions options;
   std::vector<TensorInfo> inputs = DescribeVariables(source.program, source.program.InputNames());
   std::vector<TensorInfo> outputs = DescribeVariables(source.program, source.program.OutputNames());
+  std::vector<bool> is_input_read = FindReadInputs(source.program);
 };
 
 }  // namespace
@@ -154,7 +163,13 @@ class Predictor::Impl {
   void Run(Profile* profile) try {
     interruption_.BeginRun();
     for (DenseTensor& output : fetches()) output.ResetBuffer();
-    for (size_t i = 0; i < feeds().size(); ++i) CheckInput(family_->inputs[i], feeds()[i]);
+    for (size_t i = 0; i < feeds().size(); ++i) {
+      if (family_->is_input_read[i]) {
+        CheckInput(family_->inputs[i], feeds()[i]);
+      } else if (!feeds()[i].initialized()) {  // exports keep such inputs, and callers skip them
+        feeds()[i] = MakeTensor<float>({0}, {});
+      }
+    }
     if (!model_) CompileAndBind();
     for (const std::string& name : originals_.variable_names()) {
       InScope(name) = originals_.Own(name);

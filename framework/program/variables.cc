@@ -3,16 +3,22 @@
 #include <algorithm>
 
 namespace scull {
+namespace {
 
-NameSet WrittenVariables(const Program& program) {
-  NameSet written;
+NameSet NamesIn(const Program& program, VariableNameMap OpDesc::* slots) {
+  NameSet found;
   for (const Block& block : program.blocks) {
     for (const OpDesc& op : block.ops) {
-      for (std::string& name : op.OutputNames()) written.insert(std::move(name));
+      for (const auto& [slot, names] : op.*slots) found.insert(names.begin(), names.end());
     }
   }
-  return written;
+  return found;
 }
+
+}  // namespace
+
+NameSet ReadVariables(const Program& program) { return NamesIn(program, &OpDesc::inputs); }
+NameSet WrittenVariables(const Program& program) { return NamesIn(program, &OpDesc::outputs); }
 
 std::string UnusedName(const Program& program, std::string stem) {
   const auto declares_it = [&](const Block& block) { return block.vars.contains(stem); };

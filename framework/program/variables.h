@@ -9,6 +9,7 @@
 
 namespace scull {
 
+NameSet ReadVariables(const Program& program);
 NameSet WrittenVariables(const Program& program);
 
 // `stem`, lengthened until no block declares it.

@@ -109,6 +109,15 @@ TEST_CASE("a bad input is refused by name, and the predictor goes on working") {
   CHECK(RunOn(predictor, {0, 2}, {}).empty());
 }
 
+TEST_CASE("an input that no op reads may be left out, as in Paddle") {
+  ProgramBuilder builder;
+  builder.Input("unused", DataType::kInt64, {-1, 2});
+  builder.Output(builder.Input("x", DataType::kFloat32, {-1}) + 1);
+  Predictor predictor(builder.Build(), {.optimize = GENERATE(true, false)});
+  for (int run = 0; run < 2; ++run) CHECK(RunOn(predictor, {1}, {1}) == FloatList{2});
+  CHECK_THROWS_WITH(predictor.Clone().Run(), "input 'x': it has not been set");
+}
+
 TEST_CASE("an output that the host copied survives the next run") {
   Predictor predictor(Small());
   const DenseTensor first = predictor.Run({{"x", MakeTensor<float>({1, 2}, {1, 2})}})[0];

@@ -27,6 +27,10 @@ check run_program.cc "program: -40 32 212" celsius.pbtxt
 check digits/classify.cc "10 of 10 digits read correctly" digits
 check two_places.cc "on cpu: -2 0 3"
 
+# Too old a standard gets one error, which says so.
+"${CXX:-c++}" -std=c++17 -fsyntax-only "${flags[@]}" build_graph.cc 2>errors && exit 1
+[[ $(grep -c 'error:' errors) == 1 ]] && grep -qF 'needs_C++20' errors || { cat errors; exit 1; }
+
 # It says whether it agrees by its status.
 lite_app() {
   check ../tests/package/consumer/lite_app.cc "" cxx digits/model digits/{images,probabilities}.npy "$scratch/m"
