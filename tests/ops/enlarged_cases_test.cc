@@ -14,7 +14,11 @@ namespace {
 // Enough for even the cheapest kernel to share its work.
 constexpr int64_t kElements = 33'000;
 constexpr int64_t kMostRepeats = 4001;
+#ifdef SCULL_SANITIZER  // which makes each case twenty times as slow
+constexpr int kCasesOfOneGenerator = 1;
+#else
 constexpr int kCasesOfOneGenerator = 2;
+#endif
 
 using Outputs = std::vector<DenseTensor>;
 
@@ -145,8 +149,9 @@ TEST_CASE("ops agree at sizes past one vector and one task, on one thread and on
               Check::against_paddle);
   // A kernel that refused these sizes, or was wrong at the small ones, would only drop out. So the
   // fixtures' counts may not fall.
-  CHECK(runs >= (folder || patterns ? 1 : 1823));
-  CHECK(Check::against_paddle >= (folder || patterns ? 0 : 1487));
+  const bool is_whole = !folder && !patterns && kCasesOfOneGenerator == 2;
+  CHECK(runs >= (is_whole ? 1823 : 1));
+  CHECK(Check::against_paddle >= (is_whole ? 1487 : 0));
 }
 
 }  // namespace
