@@ -1,22 +1,11 @@
 #include "api/state.h"
 
+#include "framework/core/share_value.h"
+
 namespace scull {
 namespace {
 
-template <typename Value>
-void ShareIf(const Variable& from, Variable& to) {
-  if (!from.IsType<Value>()) return;
-  if (!to.IsType<Value>()) to.Clear();
-  *to.GetMutable<Value>() = from.Get<Value>();
-}
-
 // Other kinds of value are their ops' own business.
-void ShareValue(const Variable& from, Variable& to) {
-  ShareIf<DenseTensor>(from, to);
-  ShareIf<TensorArray>(from, to);
-  ShareIf<SelectedRows>(from, to);
-}
-
 std::span<DenseTensor> TensorsIn(Variable& variable) {
   if (variable.IsType<DenseTensor>()) return {variable.GetMutable<DenseTensor>(), 1};
   if (variable.IsType<TensorArray>()) return *variable.GetMutable<TensorArray>();

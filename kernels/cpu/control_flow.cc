@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "framework/core/cpu_context.h"
+#include "framework/core/share_value.h"
 #include "framework/registry/kernel_function.h"
 
 namespace scull {
@@ -21,20 +22,10 @@ Variable* Selected(VariableList choices, const Variable& mask) {
   return choices[index];
 }
 
-template <typename Value>
-bool CopyIf(const Variable& from, Variable* to) {
-  if (!from.IsType<Value>()) return false;
-  if (!to->IsType<Value>()) to->Clear();
-  *to->GetMutable<Value>() = from.Get<Value>();
-  return true;
-}
-
 // A branch may leave a Python name unbound, which is an error only if something then reads it.
 void CopyVariable(const Variable& from, Variable* to) {
   if (!from.IsInitialized()) return to->Clear();
-  SCULL_ENFORCE(CopyIf<DenseTensor>(from, to) || CopyIf<TensorArray>(from, to) ||
-                    CopyIf<SelectedRows>(from, to),
-                "cannot select ", from);
+  SCULL_ENFORCE(ShareValue(from, *to), "cannot select ", from);
 }
 
 bool HasElements(const Variable* variable) {

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <set>
 
@@ -23,11 +22,6 @@ bool Succeeds(FunctionRef<void()> action) try {
   Require(error.code() != StatusCode::kInternal,
           StrCat("no internal error: ", error.what()).c_str());
   return false;
-}
-
-bool Identical(const DenseTensor& a, const DenseTensor& b) {
-  return a.dtype() == b.dtype() && a.dims() == b.dims() && a.lod() == b.lod() &&
-         std::memcmp(a.raw_data(), b.raw_data(), a.bytes()) == 0;
 }
 
 std::vector<std::string> ReadFiles(const std::string& folder, std::string_view ending) {

@@ -9,6 +9,7 @@
 
 #include "framework/core/function_ref.h"
 #include "framework/core/tensor.h"
+#include "tests/ops/op_case.h"
 
 namespace scull::fuzz {
 
@@ -23,7 +24,7 @@ std::vector<std::string> Seeds();
 void Require(bool holds, const char* property);
 // Whether the action returns. It may throw any Error but an internal one.
 bool Succeeds(FunctionRef<void()> action);
-bool Identical(const DenseTensor& a, const DenseTensor& b);
+using testing::Identical;
 // The contents of the files beneath a folder whose names end so, in order of path.
 std::vector<std::string> ReadFiles(const std::string& folder, std::string_view ending);
 

@@ -65,13 +65,8 @@ std::optional<Outputs> TryRun(Predictor& predictor, const NamedTensors& feeds) t
   return {};
 }
 
-bool SameBits(const DenseTensor& a, const DenseTensor& b) {
-  return a.dtype() == b.dtype() && a.dims() == b.dims() && a.lod() == b.lod() &&
-         (a.bytes() == 0 || std::memcmp(a.raw_data(), b.raw_data(), a.bytes()) == 0);
-}
-
 std::string Mismatch(const DenseTensor& got, const DenseTensor& want, double longer = 1) {
-  return SameBits(got, want) ? "" : Difference(got, want, longer);
+  return Identical(got, want) ? "" : Difference(got, want, longer);
 }
 
 class Check {
@@ -106,7 +101,7 @@ class Check {
         const bool sums_the_repeats = got[i].numel() == test_.outputs[i].numel();
         CHECK(Mismatch(got[i], (*want)[i], sums_the_repeats ? times : 1) == "");
       }
-      CHECK(std::ranges::equal(got, predictor->Run(feeds), SameBits));
+      CHECK(std::ranges::equal(got, predictor->Run(feeds), Identical));
     }
     return true;
   }

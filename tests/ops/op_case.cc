@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -188,6 +189,11 @@ std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& pa
     }
   }
   return cases;
+}
+
+bool Identical(const DenseTensor& a, const DenseTensor& b) {
+  if (a.dtype() != b.dtype() || a.dims() != b.dims() || a.lod() != b.lod()) return false;
+  return std::memcmp(a.raw_data(), b.raw_data(), a.bytes()) == 0;
 }
 
 std::string Difference(const DenseTensor& got, const DenseTensor& want, double longer) {

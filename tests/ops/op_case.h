@@ -35,6 +35,9 @@ struct OpCase {
 // The cases beneath a folder that match one of the space-separated patterns, if there are any.
 std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& patterns = "");
 
+// Whether the two have the same dtype, shape, LoD and bits.
+bool Identical(const DenseTensor& a, const DenseTensor& b);
+
 // How `got` differs in dtype, shape, LoD or, beyond its dtype's tolerance, value. Empty if not.
 // The tolerance is for short sums. The rounding of one that is `longer` times as long grows with
 // the square root of that.
