@@ -39,18 +39,52 @@ target_include_directories(scull_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(scull_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(scull_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SCULL_WERROR}>:-Werror>
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # it takes a file in a batch for a header
   -fno-math-errno -fno-semantic-interposition -ffunction-sections -fdata-sections>)
 
 add_library(scull SHARED)
 add_library(scull::scull ALIAS scull)
 
-# Adds one layer to the library: every .cc file in FOLDERS, so a new op edits no list.
+# Compilers spend longer on the headers than on most files, so up to SIZE files of one folder are
+# compiled as one. No two of them may therefore give one name to different things.
+function(scull_add_batches target size)
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH source ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    list(LENGTH in_${folder} count)
+    list(APPEND in_${folder} ${source})
+    math(EXPR number "${count} / ${size}")
+    list(APPEND batches ${folder}_${number})
+    string(APPEND text_${folder}_${number} "#include \"${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES batches)
+  foreach(batch ${batches})
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/batches/${batch}.cc)
+    set(text "${text_${batch}}")
+    file(CONFIGURE OUTPUT ${file} CONTENT "@text@" @ONLY)
+    target_sources(${target} PRIVATE ${file})
+  endforeach()
+endfunction()
+
+# Adds one layer to the library: every .cc file beneath FOLDERS but for the folders in EXCEPT, so a
+# new op edits no list. BATCH is the size of its batches, if it has them.
 function(scull_add_layer name)
-  cmake_parse_arguments(layer "" "OPTIMIZE" "FOLDERS;SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(layer "" "OPTIMIZE;BATCH" "FOLDERS;EXCEPT;LIBRARIES" ${ARGN})
   list(TRANSFORM layer_FOLDERS APPEND /*.cc)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
-  add_library(${name} OBJECT ${sources} ${layer_SOURCES})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer_FOLDERS})
+  foreach(folder ${layer_EXCEPT})
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  add_library(${name} OBJECT)
+  if(layer_BATCH)
+    scull_add_batches(${name} ${layer_BATCH} ${sources})
+  else()
+    target_sources(${name} PRIVATE ${sources})
+  endif()
   target_link_libraries(${name} PRIVATE scull_options ${layer_LIBRARIES})
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${layer_OPTIMIZE}>)
   target_link_libraries(scull PRIVATE ${name})
   set_property(GLOBAL APPEND PROPERTY scull_layers ${name})
@@ -64,7 +98,7 @@ add_subdirectory(kernels)
 add_subdirectory(api)
 
 # With sanitizers, optimising these would take far longer than the tests spend in them.
-foreach(target scull_ops scull_common_kernels scull_cpu_kernels scull_api scull_cli)
+foreach(target scull_ops scull_image_ops scull_common_kernels scull_cpu_kernels scull_api scull_cli)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 endforeach()
 

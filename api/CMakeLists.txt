@@ -1,8 +1,9 @@
 # The Python package has no headers, and so no use for Paddle's interfaces in C++.
-if(NOT SKBUILD)
+if(SKBUILD)
   set(lite lite)
 endif()
-scull_add_layer(scull_api OPTIMIZE -Os FOLDERS . c ${lite} LIBRARIES absl::flat_hash_set absl::strings)
+scull_add_layer(scull_api OPTIMIZE -Os BATCH 12 FOLDERS . EXCEPT cli inference python ${lite}
+  LIBRARIES absl::flat_hash_set absl::strings)
 
 target_link_options(scull PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections,-Bsymbolic-functions)

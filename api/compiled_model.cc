@@ -10,8 +10,6 @@
 #include "ops/import/single_assignment.h"
 #include "ops/import/tensor_arrays.h"
 #include "ops/import/training.h"
-#include "ops/passes/bodies.h"
-#include "ops/passes/passes.h"
 
 namespace scull {
 namespace {
@@ -59,7 +57,7 @@ Program Lower(Program program, const Limits& limits) {
 
 std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,
-                                             const NameSet& variable_weights) {
+                                             const NameSet& variable_weights, std::vector<PlainOp>* plain_ops) {
   Model model{Lower(source.program, options.limits)};
   CheckKeptNames(model.program, options.keep);
   Grant(model.program.file_permissions, options);
@@ -68,11 +66,7 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   model.weights = source.load_weights(options.optimize ? CPUPlace() : options.place);
   for (const std::string& name : variable_weights) model.weights.erase(name);
   if (options.optimize) {
-    const auto folder = std::make_shared<Folder>(model.weights, options.limits);
-    OptimizeBodies(model, options.place, options.keep, folder);
-    Graph graph(std::move(model), options.place, options.keep, folder);
-    Optimize(graph);
-    model = std::move(graph).Finish();
+    model = Optimize(std::move(model), options.place, options.keep, options.limits, plain_ops);
   }
   PlaceWeights(model.weights, options.place);
 

@@ -5,6 +5,7 @@
 #include "api/model_io.h"
 #include "api/predictor.h"
 #include "framework/core/names.h"
+#include "ops/passes/optimize.h"
 
 namespace scull {
 
@@ -17,14 +18,15 @@ struct CompiledModel {
 };
 
 // Verifies a program as it was read, and brings it to the form that passes and the executor take.
-Program Lower(Program program, const Limits& limits);
+SCULL_API Program Lower(Program program, const Limits& limits);
 
 // `variable_weights` are left out of the result: the predictor supplies them at each run.
-std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
-                                             const PredictorOptions& options,
-                                             const NameSet& variable_weights);
+SCULL_API std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
+                                                       const PredictorOptions& options,
+                                                       const NameSet& variable_weights,
+                                                       std::vector<PlainOp>* plain_ops = nullptr);
 
-std::vector<TensorInfo> DescribeVariables(const Program& program,
-                                          const std::vector<std::string>& names);
+SCULL_API std::vector<TensorInfo> DescribeVariables(const Program& program,
+                                                    const std::vector<std::string>& names);
 
 }  // namespace scull

@@ -28,11 +28,11 @@ struct OpenOptions {
 };
 
 // Needs no weights until `load_weights` is called.
-ModelSource OpenModel(const std::string& model, const OpenOptions& options = {});
+SCULL_API ModelSource OpenModel(const std::string& model, const OpenOptions& options = {});
 
 // `weights` holds the bytes of a weights file as a uint8 tensor, which may be the host's own
 // memory.
-ModelSource OpenModelInMemory(std::string_view program, const DenseTensor& weights,
-                              const OpenOptions& options = {});
+SCULL_API ModelSource OpenModelInMemory(std::string_view program, const DenseTensor& weights,
+                                        const OpenOptions& options = {});
 
 }  // namespace scull

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "api/version.h"
+#include "framework/core/export.h"
 
 #if defined(_LIBCPP_VERSION)
 #define SCULL_CXX_ABI "libc++"
@@ -19,7 +20,7 @@ namespace scull {
 // Loads a shared library that registers ops or kernels with the ordinary macros, and keeps it
 // loaded. One that was built for another version or C++ ABI is refused before any of its code runs,
 // and one that registers anything wrongly registers nothing. Needs Scull's shared library.
-void LoadPlugin(const std::string& path);
+SCULL_API void LoadPlugin(const std::string& path);
 
 namespace detail {
 

@@ -45,7 +45,7 @@ struct TensorInfo {
 
 // Loads a model once and runs it many times. One thread may use a predictor at a time; for more,
 // give each a Clone. Every failure is a scull::Error, after which the predictor is still usable.
-class Predictor {
+class SCULL_API Predictor {
  public:
   // `model` is a folder, a program file or a path prefix, in any format that Scull reads.
   explicit Predictor(const std::string& model, const PredictorOptions& options = {});

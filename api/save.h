@@ -21,9 +21,10 @@ struct SaveOptions {
 };
 
 // Each file is replaced atomically, the program last.
-void SaveModel(const Model& model, const std::string& path_prefix, const SaveOptions& options = {});
+SCULL_API void SaveModel(const Model& model, const std::string& path_prefix,
+                         const SaveOptions& options = {});
 
 // `path` is a folder, a program file or a path prefix, and `params` may name the weights.
-Model LoadModel(const std::string& path, const std::string& params = {});
+SCULL_API Model LoadModel(const std::string& path, const std::string& params = {});
 
 }  // namespace scull

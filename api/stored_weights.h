@@ -13,7 +13,7 @@
 namespace scull {
 
 // The variables that a weights file holds, in its order: the persistable ones that no op loads.
-std::vector<std::string> StoredVariableNames(const Program& program);
+SCULL_API std::vector<std::string> StoredVariableNames(const Program& program);
 
 // Remembers what a program declares of its weights. Records have no names, so nothing but these
 // declarations can reveal that a file belongs to another model.

@@ -4,8 +4,9 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fwrapv>)
 # -O2 vectorises only loops that need no remainder or alias check, unless told otherwise.
 set(vectorize -O2 $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
-scull_add_layer(scull_common_kernels OPTIMIZE "${vectorize}" FOLDERS common)
-scull_add_layer(scull_cpu_kernels OPTIMIZE "${vectorize}" FOLDERS cpu LIBRARIES JPEG::JPEG)
+scull_add_layer(scull_common_kernels OPTIMIZE "${vectorize}" BATCH 6 FOLDERS common EXCEPT common/device)
+scull_add_layer(scull_cpu_kernels OPTIMIZE "${vectorize}" BATCH 8 FOLDERS cpu EXCEPT cpu/simd
+  LIBRARIES JPEG::JPEG)
 scull_add_layer(scull_simd_kernels OPTIMIZE -O2 FOLDERS cpu/simd LIBRARIES hwy::hwy)
 
 # Makes libscull_device_KIND.so, which libscull loads on demand, from SOURCES and from common/
@@ -13,34 +14,25 @@ scull_add_layer(scull_simd_kernels OPTIMIZE -O2 FOLDERS cpu/simd LIBRARIES hwy::
 # takes the place of its namesake in common/.
 function(scull_add_back_end kind)
   cmake_parse_arguments(back_end "" "PLACE;HEADER;LANGUAGE" "SOURCES" ${ARGN})
-  file(GLOB_RECURSE common CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-    ${PROJECT_SOURCE_DIR}/kernels/common/*.cc)
+  file(GLOB_RECURSE common CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/common/*.cc)
   foreach(source ${common})
-    if(source MATCHES "^(.*)/device/([^/]*)$")
+    if(source MATCHES "^(.*/common)/device/(.*)$")
       list(REMOVE_ITEM common ${CMAKE_MATCH_1}/${CMAKE_MATCH_2})
     endif()
   endforeach()
 
-  # nvcc spends longer on the headers than on most files, so several are compiled as one. No two of
-  # them may therefore give one name to different things.
   set(target scull_device_${kind})
-  add_library(${target} SHARED ${back_end_SOURCES})
-  list(TRANSFORM common REPLACE ".+" "#include \"\\0\"\n")
-  list(LENGTH common count)
-  math(EXPR last "${count} - 1")
-  foreach(first RANGE 0 ${last} 10)
-    list(SUBLIST common ${first} 10 lines)
-    string(CONCAT text ${lines})
-    set(batch ${CMAKE_CURRENT_BINARY_DIR}/common_${first}.cc)
-    file(CONFIGURE OUTPUT ${batch} CONTENT "@text@" @ONLY)
-    set_source_files_properties(${batch} PROPERTIES LANGUAGE ${back_end_LANGUAGE})
-    target_sources(${target} PRIVATE ${batch})
-  endforeach()
+  add_library(${target} SHARED)
+  scull_add_batches(${target} 20 ${common})
+  get_target_property(batches ${target} SOURCES)
+  set_source_files_properties(${batches} PROPERTIES LANGUAGE ${back_end_LANGUAGE})
+  target_sources(${target} PRIVATE ${back_end_SOURCES})
 
   target_link_libraries(${target} PUBLIC scull PRIVATE scull_options)
   target_compile_definitions(${target} PRIVATE
     SCULL_PLACE=${back_end_PLACE} SCULL_PLACE_HEADER="${back_end_HEADER}")
   # Each place has its own copy of the functions in common/, and must call that copy.
+  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:LINKER:--no-undefined>)
   target_link_options(${target} PRIVATE LINKER:--gc-sections,-Bsymbolic-functions
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map)
 endfunction()

@@ -23,4 +23,20 @@ void CheckBroadcastsTo(const ExecutionContext& context, const char* slot, const 
                 dims);
 }
 
+DataType TypeOfEither(ValueType a, ValueType b) {
+  return a.dtype == DataType::kUndefined ? b.dtype : a.dtype;
+}
+
+DataType ChooseByFlag(const TypeContext& context, const char* attr, DataType yes, DataType no) {
+  const Attribute* flag = context.FixedAttr(attr);
+  return !flag ? DataType::kUndefined : flag->As<bool>() ? yes : no;
+}
+
+int HigherRank(int a, int b) { return std::min(a, b) < 0 ? ValueType::kUnknownRank : std::max(a, b); }
+
+int RankOfProduct(const TypeContext& context) {
+  const int x = context.Input("X").rank, y = context.Input("Y").rank;
+  return std::min(x, y) < 2 ? ValueType::kUnknownRank : std::max(x, y);
+}
+
 }  // namespace scull

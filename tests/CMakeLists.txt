@@ -1,11 +1,17 @@
 find_package(Catch2 REQUIRED)
 
 add_library(scull_testing INTERFACE)
-target_link_libraries(scull_testing INTERFACE scull Catch2::Catch2WithMain)
+target_link_libraries(scull_testing INTERFACE Catch2::Catch2WithMain)
 target_include_directories(scull_testing INTERFACE ${PROJECT_SOURCE_DIR})
 # Tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(scull_testing INTERFACE -O0)
 target_compile_definitions(scull_testing INTERFACE CATCH_CONFIG_FAST_COMPILE)
+
+# These call what the shared library does not export, and so link the static one.
+set(inside_tests api_lite formats_nb formats_tensor_files framework_cpus
+  framework_program framework_registry kernels_simd_conv kernels_simd_half kernels_simd_math
+  ops_lite_import ops_pir)
+list(TRANSFORM inside_tests APPEND _test)
 
 # Makes tests/FOLDER/NAME_test.cc a program and a CTest test, FOLDER_NAME_test. Tests run in the
 # source root, where their fixtures are.
@@ -13,7 +19,11 @@ file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_
 foreach(file ${test_files})
   string(REGEX REPLACE "/(.*)\\.cc" "_\\1" name ${file})
   add_executable(${name} ${file})
-  target_link_libraries(${name} PRIVATE scull_testing)
+  if(name IN_LIST inside_tests)
+    target_link_libraries(${name} PRIVATE scull_testing scull_static)
+  else()
+    target_link_libraries(${name} PRIVATE scull_testing scull)
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)

@@ -82,36 +82,38 @@ using scull::Predictor;
 using scull::Required;
 using scull::Span;
 
-const char* scull_version() { return SCULL_VERSION; }
-const char* scull_last_error() { return scull::last_error.data(); }
+SCULL_API const char* scull_version() { return SCULL_VERSION; }
+SCULL_API const char* scull_last_error() { return scull::last_error.data(); }
 
-int scull_load_plugin(const char* path) {
+SCULL_API int scull_load_plugin(const char* path) {
   return Guarded([&] { scull::LoadPlugin(Required(path, "path")); });
 }
 
-int scull_predictor_open(const char* model, const char* device, int threads,
-                         scull_predictor** result) {
+SCULL_API int scull_predictor_open(const char* model, const char* device, int threads,
+                                   scull_predictor** result) {
   const scull_options options{sizeof options, device, threads};
   return scull_predictor_open_with(model, &options, result);
 }
 
-int scull_predictor_open_with(const char* model, const scull_options* options,
-                              scull_predictor** result) {
+SCULL_API int scull_predictor_open_with(const char* model, const scull_options* options,
+                                        scull_predictor** result) {
   return scull::Create(
       result, [&] { return Predictor(Required(model, "model"), scull::Options(options)); });
 }
 
-int scull_predictor_from_memory(const void* program, size_t program_bytes, const void* weights,
-                                size_t weight_bytes, const char* device, int threads,
-                                scull_predictor** result) {
+SCULL_API int scull_predictor_from_memory(const void* program, size_t program_bytes,
+                                          const void* weights, size_t weight_bytes,
+                                          const char* device, int threads,
+                                          scull_predictor** result) {
   const scull_options options{sizeof options, device, threads};
   return scull_predictor_from_memory_with(program, program_bytes, weights, weight_bytes, &options,
                                           result);
 }
 
-int scull_predictor_from_memory_with(const void* program, size_t program_bytes, const void* weights,
-                                     size_t weight_bytes, const scull_options* options,
-                                     scull_predictor** result) {
+SCULL_API int scull_predictor_from_memory_with(const void* program, size_t program_bytes,
+                                               const void* weights, size_t weight_bytes,
+                                               const scull_options* options,
+                                               scull_predictor** result) {
   // Nothing in this interface asks for a weight, so no copy is needed.
   return scull::Create(result, [&] {
     return Predictor::FromMemoryWithoutCopy(
@@ -121,30 +123,30 @@ int scull_predictor_from_memory_with(const void* program, size_t program_bytes, 
   });
 }
 
-int scull_predictor_clone(const scull_predictor* predictor, scull_predictor** result) {
+SCULL_API int scull_predictor_clone(const scull_predictor* predictor, scull_predictor** result) {
   return scull::Create(result, [&] { return Required(predictor, "predictor")->predictor.Clone(); });
 }
 
-void scull_predictor_free(scull_predictor* predictor) { delete predictor; }
+SCULL_API void scull_predictor_free(scull_predictor* predictor) { delete predictor; }
 
-int scull_predictor_input_count(const scull_predictor* predictor) {
+SCULL_API int scull_predictor_input_count(const scull_predictor* predictor) {
   return predictor ? static_cast<int>(predictor->predictor.inputs().size()) : 0;
 }
 
-int scull_predictor_output_count(const scull_predictor* predictor) {
+SCULL_API int scull_predictor_output_count(const scull_predictor* predictor) {
   return predictor ? static_cast<int>(predictor->predictor.outputs().size()) : 0;
 }
 
-const char* scull_predictor_input_name(const scull_predictor* predictor, int index) {
+SCULL_API const char* scull_predictor_input_name(const scull_predictor* predictor, int index) {
   return predictor ? scull::NameAt(predictor->predictor.inputs(), index) : nullptr;
 }
 
-const char* scull_predictor_output_name(const scull_predictor* predictor, int index) {
+SCULL_API const char* scull_predictor_output_name(const scull_predictor* predictor, int index) {
   return predictor ? scull::NameAt(predictor->predictor.outputs(), index) : nullptr;
 }
 
-int scull_predictor_set_input(scull_predictor* predictor, const char* name,
-                              const scull_tensor* tensor) {
+SCULL_API int scull_predictor_set_input(scull_predictor* predictor, const char* name,
+                                        const scull_tensor* tensor) {
   return Guarded([&] {
     Required(predictor, "predictor")->predictor.Input(Required(name, "name"));
     SCULL_ENFORCE_GE(Required(tensor, "tensor")->rank, 0, "rank of input '", name, "'");
@@ -159,8 +161,8 @@ int scull_predictor_set_input(scull_predictor* predictor, const char* name,
   });
 }
 
-int scull_predictor_add_input_lod(scull_predictor* predictor, const char* name,
-                                  const size_t* offsets, size_t count) {
+SCULL_API int scull_predictor_add_input_lod(scull_predictor* predictor, const char* name,
+                                            const size_t* offsets, size_t count) {
   return Guarded([&] {
     DenseTensor& input = Required(predictor, "predictor")->predictor.Input(Required(name, "name"));
     const auto level = Span<size_t>(offsets, count, "offsets");
@@ -170,30 +172,31 @@ int scull_predictor_add_input_lod(scull_predictor* predictor, const char* name,
   });
 }
 
-int scull_predictor_run(scull_predictor* predictor) {
+SCULL_API int scull_predictor_run(scull_predictor* predictor) {
   return Guarded([&] { Required(predictor, "predictor")->predictor.Run(); });
 }
 
-void scull_predictor_cancel(scull_predictor* predictor) {
+SCULL_API void scull_predictor_cancel(scull_predictor* predictor) {
   if (predictor) predictor->predictor.Cancel();
 }
 
-int scull_predictor_set_time_limit(scull_predictor* predictor, double seconds) {
+SCULL_API int scull_predictor_set_time_limit(scull_predictor* predictor, double seconds) {
   return Guarded([&] {
     Required(predictor, "predictor")
         ->predictor.SetTimeLimit(std::chrono::duration<double>(seconds));
   });
 }
 
-int scull_predictor_shrink_memory(scull_predictor* predictor) {
+SCULL_API int scull_predictor_shrink_memory(scull_predictor* predictor) {
   return Guarded([&] { Required(predictor, "predictor")->predictor.ShrinkMemory(); });
 }
 
-int scull_predictor_trim_memory(scull_predictor* predictor) {
+SCULL_API int scull_predictor_trim_memory(scull_predictor* predictor) {
   return Guarded([&] { Required(predictor, "predictor")->predictor.TrimMemory(); });
 }
 
-int scull_predictor_output(const scull_predictor* predictor, int index, scull_tensor* result) {
+SCULL_API int scull_predictor_output(const scull_predictor* predictor, int index,
+                                     scull_tensor* result) {
   return Guarded([&] {
     const DenseTensor& output = Required(predictor, "predictor")->predictor.Output(index);
     *Required(result, "result") = {static_cast<int32_t>(output.dtype()), output.rank(),
@@ -201,8 +204,8 @@ int scull_predictor_output(const scull_predictor* predictor, int index, scull_te
   });
 }
 
-int scull_predictor_output_lod(const scull_predictor* predictor, int index, int level,
-                               const size_t** offsets, size_t* count) {
+SCULL_API int scull_predictor_output_lod(const scull_predictor* predictor, int index, int level,
+                                         const size_t** offsets, size_t* count) {
   return Guarded([&] {
     const scull::LoD& lod = Required(predictor, "predictor")->predictor.Output(index).lod();
     const bool exists = level >= 0 && level < std::ssize(lod);

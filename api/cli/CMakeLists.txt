@@ -5,7 +5,9 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc pictures/*.cc settings/*.cc)
-add_executable(scull_cli ${sources})
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
+add_executable(scull_cli main.cc)
+scull_add_batches(scull_cli 8 ${sources})
 set_target_properties(scull_cli PROPERTIES OUTPUT_NAME scull)
 target_compile_options(scull_cli PRIVATE $<$<CONFIG:Release>:-Os>)
 target_link_libraries(scull_cli PRIVATE

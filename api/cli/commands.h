@@ -55,7 +55,7 @@ void MakeFolder(const std::string& folder);
 
 void Run(const RunArguments& arguments);
 void Bench(const RunArguments& run, const BenchArguments& arguments);
-void Inspect(const RunArguments& arguments, bool json);
+void Inspect(const RunArguments& arguments, bool optimized, bool json);
 void Convert(const RunArguments& source, const ConvertArguments& arguments);
 void DrawGraph(const RunArguments& arguments, bool optimized, const std::string& file);
 void ListOps(const std::string& name, bool json, bool markdown);

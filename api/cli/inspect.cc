@@ -27,6 +27,8 @@ struct Report {
   std::map<std::string, int> ops = {};
   std::vector<std::string> missing_ops = {};
   std::vector<std::string> cpu_fallback_ops = {};
+  // After the passes: how many ops of each type stay on their plain kernels for each reason.
+  std::optional<std::map<std::pair<std::string, std::string>, int>> plain_ops = {};
 };
 
 void CountWeights(const Program& program, Report& report) {
@@ -42,7 +44,7 @@ void CountWeights(const Program& program, Report& report) {
   }
 }
 
-Report Examine(const RunArguments& arguments) {
+Report Examine(const RunArguments& arguments, bool optimized) {
   const Place& place = arguments.options.place;
   if (!HasDeviceKind(place.kind())) MakeDeviceContext(place, {});  // throws the reason
   NamedModel model(arguments);
@@ -56,9 +58,13 @@ Report Examine(const RunArguments& arguments) {
                 DescribeVariables(program, program.InputNames()),
                 DescribeVariables(program, program.OutputNames())};
   CountWeights(program, report);
-  for (const Block& block : program.blocks) {
+  std::vector<PlainOp> plain_ops;
+  const auto compiled = optimized ? Compile(source, {.place = place}, {}, &plain_ops) : nullptr;
+  for (const Block& block : (compiled ? compiled->program : program).blocks) {
     for (const OpDesc& op : block.ops) ++report.ops[op.type];
   }
+  if (optimized) report.plain_ops.emplace();
+  for (const PlainOp& op : plain_ops) ++(*report.plain_ops)[{op.type, op.reason}];
   report.missing_ops = MissingOps(program);
   for (const auto& [type, count] : report.ops) {
     if (OpRegistry::Has(type) && !OpRegistry::Schema(type).runs_on_host &&
@@ -83,7 +89,7 @@ std::string ToJson(const std::vector<TensorInfo>& infos) {
 std::string ToJson(const Report& report) {
   JsonMembers ops;
   for (const auto& [type, count] : report.ops) ops.emplace_back(type, JsonNumber(count));
-  return JsonObject({{"format", JsonString(report.format)},
+  JsonMembers members = {{"format", JsonString(report.format)},
                      {"producer", report.producer.empty() ? "null" : JsonString(report.producer)},
                      {"inputs", ToJson(report.inputs)},
                      {"outputs", ToJson(report.outputs)},
@@ -91,7 +97,14 @@ std::string ToJson(const Report& report) {
                      {"weight_bytes", JsonNumber(report.weight_bytes)},
                      {"ops", JsonObject(ops)},
                      {"missing_ops", JsonStrings(report.missing_ops)},
-                     {"cpu_fallback_ops", JsonStrings(report.cpu_fallback_ops)}});
+                     {"cpu_fallback_ops", JsonStrings(report.cpu_fallback_ops)}};
+  if (!report.plain_ops) return JsonObject(members);
+  std::vector<std::string> plain_ops;
+  for (const auto& [op, count] : *report.plain_ops) {
+    plain_ops.push_back(JsonObject({{"type", JsonString(op.first)}, {"count", JsonNumber(count)}, {"reason", JsonString(op.second)}}));
+  }
+  members.emplace_back("plain_ops", JsonList(plain_ops));
+  return JsonObject(members);
 }
 
 void Print(const Report& report) {
@@ -122,13 +135,18 @@ void Print(const Report& report) {
   std::ranges::stable_sort(ops, std::greater(), &std::pair<std::string, int>::second);
   PrintLine("ops");
   for (const auto& [type, count] : ops) PrintLine(absl::StrFormat("%7d  %s", count, type));
+  if (!report.plain_ops) return;
+  PrintLine(report.plain_ops->empty() ? "no op stays on a plain kernel" : "on plain kernels");
+  for (const auto& [op, count] : *report.plain_ops) {
+    PrintLine(absl::StrFormat("%7d  %s: %s", count, op.first, op.second));
+  }
 }
 
 }  // namespace
 
-void Inspect(const RunArguments& arguments, bool json) {
+void Inspect(const RunArguments& arguments, bool optimized, bool json) {
   if (IsWeightsFile(arguments.model)) return InspectWeights(arguments.model, json);
-  const Report report = Examine(arguments);
+  const Report report = Examine(arguments, optimized);
   if (json) {
     std::puts(ToJson(report).c_str());
   } else {

@@ -57,8 +57,9 @@ class CommandLine {
 
     CLI::App& inspect =
         Add("inspect", "Describe a model, or list a weights file",
-            "scull inspect ch_PP-OCRv3_det --device cuda", [&] { Inspect(run_, json_); });
+            "scull inspect ch_PP-OCRv3_det --device cuda", [&] { Inspect(run_, optimized_, json_); });
     AddModelOptions(inspect);
+    inspect.add_flag("--optimized", optimized_, "Count the ops after the passes, and say why any stay on plain kernels");
     inspect.add_flag("--json", json_, "Print JSON");
 
     CLI::App& convert = Add("convert", "Save a model again, with its weights in another form",

@@ -59,8 +59,24 @@ Strings PirNames(const OpSchema& schema) {
   return names;
 }
 
-std::string ToJson(const std::string& type, const Strings& kinds) {
-  const OpSchema& schema = OpRegistry::Schema(type);
+// A path as the compiler saw it. One of ours is given from the root of the source.
+std::string SourceFile(const OpInfo& op, std::string_view path) {
+  const size_t layer = path.rfind(path == op.at.file ? "ops/" : "kernels/");
+  return std::string(op.traits.is_built_in && layer != path.npos ? path.substr(layer) : path);
+}
+
+Strings KernelFiles(const OpInfo& op) {
+  Strings files;
+  for (const KernelEntry& kernel : KernelsOf(op.schema.type)) {
+    const std::string file = SourceFile(op, kernel.at.file);
+    if (std::ranges::count(files, file) == 0) files.push_back(file);
+  }
+  return files;
+}
+
+std::string OpToJson(const std::string& type, const Strings& kinds) {
+  const OpInfo& op = GetOpInfo(type);
+  const OpSchema& schema = op.schema;
   JsonMembers kernels;
   for (const std::string& kind : kinds) {
     kernels.emplace_back(kind, JsonStrings(KernelTypes(type, kind)));
@@ -70,7 +86,9 @@ std::string ToJson(const std::string& type, const Strings& kinds) {
                      {"attributes", JsonStrings(Describe(schema.attrs))},
                      {"outputs", JsonStrings(Describe(schema.outputs))},
                      {"pir", JsonStrings(PirNames(schema))},
-                     {"kernels", JsonObject(kernels)}});
+                     {"kernels", JsonObject(kernels)},
+                     {"declared_in", JsonString(SourceFile(op, op.at.file))},
+                     {"computed_in", JsonStrings(KernelFiles(op))}});
 }
 
 // The lines that describe one op, each a label and its text.
@@ -125,14 +143,17 @@ void ListOps(const std::string& name, bool json, bool markdown) {
 
   if (json) {
     JsonMembers ops;
-    for (const std::string& type : types) ops.emplace_back(type, ToJson(type, kinds));
+    for (const std::string& type : types) ops.emplace_back(type, OpToJson(type, kinds));
     std::puts(JsonObject(ops).c_str());
   } else if (markdown) {
     PrintMarkdown(types);
   } else if (!name.empty()) {
-    const OpSchema& schema = OpRegistry::Schema(name);
-    PrintLine(StrCat(schema.type, ": ", schema.doc));
-    PrintTable(Facts(schema, kinds), "  ");
+    const OpInfo& op = GetOpInfo(name);
+    std::vector<Strings> rows = Facts(op.schema, kinds);
+    rows.push_back({"declared in", SourceFile(op, op.at.file)});
+    rows.push_back({"computed in", absl::StrJoin(KernelFiles(op), ", ")});
+    PrintLine(StrCat(op.schema.type, ": ", op.schema.doc));
+    PrintTable(rows, "  ");
   } else {
     std::vector<Strings> rows;
     for (const std::string& type : types) {

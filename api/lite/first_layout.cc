@@ -24,20 +24,21 @@ struct Cxx {
 
 using Result = std::shared_ptr<PaddlePredictor>;
 
-Result FromCxx(const Cxx& old) __asm__(
+SCULL_API Result FromCxx(const Cxx& old) __asm__(
     "_ZN6paddle8lite_api21CreatePaddlePredictorINS0_9CxxConfigEEE"
     "St10shared_ptrINS0_15PaddlePredictorEERKT_");
-Result FromMobile(const Files& old) __asm__(
+SCULL_API Result FromMobile(const Files& old) __asm__(
     "_ZN6paddle8lite_api21CreatePaddlePredictorINS0_12MobileConfigEEE"
     "St10shared_ptrINS0_15PaddlePredictorEERKT_");
-void SetModelBuffer(
+SCULL_API void SetModelBuffer(
     Files& old, const char* model, size_t model_size, const char* params,
     size_t params_size) __asm__("_ZN6paddle8lite_api12MobileConfig16set_model_bufferEPKcmS3_m");
-void Warn(const char* setter) __asm__("_ZN6paddle8lite_api10ConfigBase14WarnOfNoEffectEPKc");
+SCULL_API void Warn(const char* setter) __asm__(
+    "_ZN6paddle8lite_api10ConfigBase14WarnOfNoEffectEPKc");
 
 namespace {
 
-Result Create(const Files& old, const std::vector<Place>& places) {
+Result CreateFromOld(const Files& old, const std::vector<Place>& places) {
   CxxConfig config;
   config.set_model_dir(old.model_dir);
   config.set_power_mode(old.power_mode);
@@ -57,8 +58,8 @@ Result Create(const Files& old, const std::vector<Place>& places) {
 
 }  // namespace
 
-Result FromCxx(const Cxx& old) { return Create(old.files, old.valid_places); }
-Result FromMobile(const Files& old) { return Create(old, {}); }
+Result FromCxx(const Cxx& old) { return CreateFromOld(old.files, old.valid_places); }
+Result FromMobile(const Files& old) { return CreateFromOld(old, {}); }
 void Warn(const char* setter) { scull_detail::WarnOfNoEffect(setter); }
 
 void SetModelBuffer(Files& old, const char* model, size_t model_size, const char* params,

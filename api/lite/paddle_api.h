@@ -27,7 +27,7 @@ using shape_t = std::vector<int64_t>;
 using lod_t = std::vector<std::vector<uint64_t>>;
 
 // A handle to one of a predictor's tensors, valid while the predictor lives.
-class Tensor {
+class SCULL_API Tensor {
  public:
   struct State;
   explicit Tensor(State* state) : state_(state) {}
@@ -71,7 +71,7 @@ class Tensor {
   State* state_;
 };
 
-class PaddlePredictor {
+class SCULL_API PaddlePredictor {
  public:
   virtual ~PaddlePredictor() = default;
 
@@ -104,9 +104,9 @@ class PaddlePredictor {
 template <typename ConfigT, int kLayout = 2>
 std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const ConfigT& config);
 template <>
-std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const CxxConfig& config);
+SCULL_API std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const CxxConfig& config);
 template <>
-std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const MobileConfig& config);
+SCULL_API std::shared_ptr<PaddlePredictor> CreatePaddlePredictor(const MobileConfig& config);
 
 inline bool IsOpenCLBackendValid(bool /*check_fp16*/ = false) { return false; }
 inline int GetOpenCLDeviceType() { return -1; }  // there is none

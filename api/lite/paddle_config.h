@@ -13,7 +13,7 @@
 namespace paddle {
 namespace lite_api {
 
-class ConfigBase : public scull_detail::Hints {
+class SCULL_API ConfigBase : public scull_detail::Hints {
  public:
   explicit ConfigBase(PowerMode mode = LITE_POWER_NO_BIND, int threads = 1)
       : power_mode_(mode), threads_(threads) {}
@@ -54,7 +54,7 @@ class CxxModelBuffer {
   std::string params_;
 };
 
-class CxxConfig : public ConfigBase, public scull_detail::ConversionHints {
+class SCULL_API CxxConfig : public ConfigBase, public scull_detail::ConversionHints {
  public:
   void set_model_file(const std::string& path) { Set(path, model_file_); }
   void set_param_file(const std::string& path) { Set(path, param_file_); }
@@ -88,7 +88,7 @@ class CxxConfig : public ConfigBase, public scull_detail::ConversionHints {
   std::vector<Place> valid_places_;
 };
 
-class MobileConfig : public ConfigBase {
+class SCULL_API MobileConfig : public ConfigBase {
  public:
   void set_model_from_file(const std::string& path) { Set(path, false); }
   void set_model_from_buffer(const std::string& bytes) { Set(bytes, true); }

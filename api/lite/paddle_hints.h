@@ -34,7 +34,7 @@ struct CustomAllocator {
 
 namespace scull_detail {
 
-void WarnOfNoEffect(const char* setter);
+SCULL_API void WarnOfNoEffect(const char* setter);
 
 // Those that both configs have.
 class Hints {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "framework/core/export.h"
+
 namespace paddle {
 namespace lite_api {
 
@@ -42,22 +44,23 @@ enum class QuantType : int { QUANT_INT8, QUANT_INT16 };
 enum class L3CacheSetMethod { kDeviceL3Cache, kDeviceL2Cache, kAbsolute };
 
 // Names such as "arm" and "float", and the enumerators' own, such as "kARM" and "kFloat".
-const std::string& TargetToStr(TargetType target);
-const std::string& PrecisionToStr(PrecisionType precision);
-const std::string& DataLayoutToStr(DataLayoutType layout);
-const std::string& ActivationTypeToStr(ActivationType activation);
-const std::string& TargetRepr(TargetType target);
-const std::string& PrecisionRepr(PrecisionType precision);
-const std::string& DataLayoutRepr(DataLayoutType layout);
-const std::string& CLTuneModeToStr(CLTuneMode mode);
-const std::string& CLPrecisionTypeToStr(CLPrecisionType precision);
+SCULL_API const std::string& TargetToStr(TargetType target);
+SCULL_API const std::string& PrecisionToStr(PrecisionType precision);
+SCULL_API const std::string& DataLayoutToStr(DataLayoutType layout);
+SCULL_API const std::string& ActivationTypeToStr(ActivationType activation);
+SCULL_API const std::string& TargetRepr(TargetType target);
+SCULL_API const std::string& PrecisionRepr(PrecisionType precision);
+SCULL_API const std::string& DataLayoutRepr(DataLayoutType layout);
+SCULL_API const std::string& CLTuneModeToStr(CLTuneMode mode);
+SCULL_API const std::string& CLPrecisionTypeToStr(CLPrecisionType precision);
 
 // What kAny stands for in Paddle-Lite. Any other value stands for itself.
-std::set<TargetType> ExpandValidTargets(TargetType target = TargetType::kAny);
-std::set<PrecisionType> ExpandValidPrecisions(PrecisionType precision = PrecisionType::kAny);
-std::set<DataLayoutType> ExpandValidLayouts(DataLayoutType layout = DataLayoutType::kAny);
+SCULL_API std::set<TargetType> ExpandValidTargets(TargetType target = TargetType::kAny);
+SCULL_API std::set<PrecisionType> ExpandValidPrecisions(
+    PrecisionType precision = PrecisionType::kAny);
+SCULL_API std::set<DataLayoutType> ExpandValidLayouts(DataLayoutType layout = DataLayoutType::kAny);
 
-size_t PrecisionTypeLength(PrecisionType precision);  // bytes an element, or 0
+SCULL_API size_t PrecisionTypeLength(PrecisionType precision);  // bytes an element, or 0
 
 template <typename T>
 struct PrecisionTypeTrait;
@@ -79,7 +82,7 @@ SCULL_LITE_PRECISION_OF(int32_t, kInt32);
 SCULL_LITE_PRECISION_OF(int64_t, kInt64);
 #undef SCULL_LITE_PRECISION_OF
 
-struct Place {
+struct SCULL_API Place {
   Place() = default;
   Place(TargetType target, PrecisionType precision = PrecisionType::kFloat,
         DataLayoutType layout = DataLayoutType::kNCHW, int16_t device = 0)

@@ -51,7 +51,7 @@ size_t PrecisionTypeLength(PrecisionType precision) {
 
 void Tensor::Resize(const shape_t& shape) {
   SCULL_ENFORCE(std::ranges::all_of(shape, [](int64_t size) { return size >= 0; }),
-                "cannot resize a tensor to ", scull::ToString(shape));
+                "cannot resize a tensor to ", shape);
   state_->tensor->Resize(scull::make_ddim(shape));
 }
 

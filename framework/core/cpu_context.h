@@ -10,7 +10,7 @@ namespace scull {
 
 class ThreadPool;
 
-class CPUContext final : public DeviceContext {
+class SCULL_API CPUContext final : public DeviceContext {
  public:
   static constexpr std::string_view kKind = "cpu";
 

@@ -66,11 +66,11 @@ constexpr size_t SizeOf(DataType dtype) {
   }
 }
 
-std::span<const DataType> AllDataTypes();
-bool IsFloatingPoint(DataType dtype);
-std::string ToString(DataType dtype);  // NumPy's name, such as "float32"
-DataType DataTypeFromName(std::string_view name);
-DataType DataTypeFromNumber(int64_t number);  // -1 is kUndefined
+SCULL_API std::span<const DataType> AllDataTypes();
+SCULL_API bool IsFloatingPoint(DataType dtype);
+SCULL_API std::string ToString(DataType dtype);  // NumPy's name, such as "float32"
+SCULL_API DataType DataTypeFromName(std::string_view name);
+SCULL_API DataType DataTypeFromNumber(int64_t number);  // -1 is kUndefined
 
 // Stands for every element type of its size, in kernels that only move elements.
 template <typename Word>

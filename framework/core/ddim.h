@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "framework/core/export.h"
+
 namespace scull {
 
 // A shape, or any other list with one number per axis. It is a plain value, so a device functor
 // can capture it. Rank 0 is a scalar, and -1 is a size that is not known yet.
-class DDim {
+class SCULL_API DDim {
  public:
   static constexpr int kMaxRank = 9;
 
@@ -62,6 +64,6 @@ inline DDim make_ddim(std::initializer_list<int64_t> dims) { return dims; }
 inline DDim make_ddim(const std::vector<int64_t>& dims) { return DDim(dims); }
 inline std::vector<int64_t> vectorize(const DDim& dims) { return {dims.begin(), dims.end()}; }
 inline int64_t product(const DDim& dims) { return dims.Product(); }
-std::string ToString(const DDim& dims);
+SCULL_API std::string ToString(const DDim& dims);
 
 }  // namespace scull

@@ -38,7 +38,7 @@ class Fence {
 
 // A place's memory and its queue of work. Work runs in the order given, and may finish after the
 // call that gave it. One thread uses a context at a time.
-class DeviceContext {
+class SCULL_API DeviceContext {
  public:
   explicit DeviceContext(const Place& place) : place_(place) {}
   DeviceContext(const DeviceContext&) = delete;
@@ -98,7 +98,7 @@ class DeviceContext {
 };
 
 // One context for each place, made on first use. Every predictor owns a pool.
-class DeviceContextPool {
+class SCULL_API DeviceContextPool {
  public:
   explicit DeviceContextPool(DeviceOptions options = {}) : options_(std::move(options)) {}
 

@@ -27,7 +27,7 @@ enum class StatusCode {
 };
 
 // The only exception that Scull lets out.
-class Error : public std::runtime_error {
+class SCULL_API Error : public std::runtime_error {
  public:
   Error(StatusCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   StatusCode code() const { return code_; }
@@ -38,7 +38,8 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
-[[noreturn, gnu::cold]] void Throw(StatusCode code, std::initializer_list<TextPiece> pieces);
+[[noreturn, gnu::cold]] SCULL_API void Throw(StatusCode code,
+                                             std::initializer_list<TextPiece> pieces);
 
 // Lets sizes and signed counts meet in a comparison without surprises.
 template <typename T>
@@ -58,7 +59,7 @@ template <typename... Args>
 }
 
 // For a catch block: throws what was caught as an Error whose message starts with `context`.
-[[noreturn]] void RethrowWithContext(std::string_view context);
+[[noreturn]] SCULL_API void RethrowWithContext(std::string_view context);
 
 }  // namespace scull
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "framework/core/export.h"
+
 namespace scull {
 
 using NameSet = std::set<std::string, std::less<>>;
@@ -21,9 +23,9 @@ std::vector<std::string> NamesOf(const std::vector<Named>& items) {
 }
 
 // "'a', 'b'", or "none".
-std::string QuotedList(std::span<const std::string> names);
+SCULL_API std::string QuotedList(std::span<const std::string> names);
 
 // "; did you mean 'x'?" for the candidate that `name` could be a slip of, or else nothing.
-std::string DidYouMean(std::string_view name, std::span<const std::string> candidates);
+SCULL_API std::string DidYouMean(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace scull

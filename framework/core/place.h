@@ -9,7 +9,7 @@
 namespace scull {
 
 // Where data lives and kernels run: a kind of device, such as "cpu" or "cuda", and which one.
-class Place {
+class SCULL_API Place {
  public:
   constexpr Place() : Place("cpu") {}
   constexpr explicit Place(std::string_view kind, int index = 0) : index_(index) {
@@ -37,6 +37,6 @@ struct CUDAPlace : Place {
   constexpr explicit CUDAPlace(int index = 0) : Place("cuda", index) {}
 };
 
-std::string ToString(const Place& place);
+SCULL_API std::string ToString(const Place& place);
 
 }  // namespace scull

@@ -11,7 +11,7 @@ namespace scull {
 
 // Names variables, and falls back on its parent for the names that it lacks. A variable keeps its
 // address until it is erased. Any number of threads may look names up while none adds or erases.
-class Scope {
+class SCULL_API Scope {
  public:
   Scope();
   Scope(const Scope&) = delete;

@@ -20,7 +20,7 @@ class DeviceContext;
 using LoD = std::vector<std::vector<size_t>>;
 
 // A shape and a dtype over a buffer of row-major elements. Copies share the buffer.
-class DenseTensor {
+class SCULL_API DenseTensor {
  public:
   DenseTensor() = default;
   DenseTensor(DataType dtype, const DDim& dims) : dtype_(dtype) { Resize(dims); }  // no data yet
@@ -117,19 +117,20 @@ class SelectedRows {
   DenseTensor value_;
 };
 
-std::string ToString(const DenseTensor& tensor);  // "float32[1, 3]"
+SCULL_API std::string ToString(const DenseTensor& tensor);  // "float32[1, 3]"
 
 // Throws unless each level starts at 0, never falls, and ends at the size of what it cuts.
-void CheckLoD(const DenseTensor& tensor);
+SCULL_API void CheckLoD(const DenseTensor& tensor);
 
 // A copy with a buffer of its own on `place`, complete on return.
-DenseTensor CopyTo(const DenseTensor& tensor, const Place& place);
+SCULL_API DenseTensor CopyTo(const DenseTensor& tensor, const Place& place);
 
 // The same values as another dtype, on the CPU.
-DenseTensor TransDataType(const DenseTensor& tensor, DataType dtype);
+SCULL_API DenseTensor TransDataType(const DenseTensor& tensor, DataType dtype);
 
 // A CPU tensor holding a copy of `count` elements.
-DenseTensor MakeTensor(DataType dtype, const DDim& dims, const void* elements, size_t count);
+SCULL_API DenseTensor MakeTensor(DataType dtype, const DDim& dims, const void* elements,
+                                 size_t count);
 
 template <typename T>
 DenseTensor MakeTensor(const DDim& dims, std::initializer_list<T> elements) {
@@ -144,7 +145,7 @@ DenseTensor MakeTensor(const DDim& dims, const std::vector<T>& elements) {
 namespace detail {
 
 // The tensor itself if it is on the CPU, or else a copy there.
-DenseTensor OnHost(const DenseTensor& tensor);
+SCULL_API DenseTensor OnHost(const DenseTensor& tensor);
 
 }  // namespace detail
 

@@ -7,16 +7,18 @@
 #include <string_view>
 #include <type_traits>
 
+#include "framework/core/export.h"
+
 namespace scull {
 
-std::string ToString(std::span<const int64_t> values);
+SCULL_API std::string ToString(std::span<const int64_t> values);
 
 namespace detail {
 
-std::string RealToString(double value);
+SCULL_API std::string RealToString(double value);
 
 // A reference to anything printable. It keeps formatting code out of every caller's body.
-class TextPiece {
+class SCULL_API TextPiece {
  public:
   template <typename T>
   TextPiece(const T& value) : value_(&value), append_(&Append<T>) {}
@@ -45,7 +47,7 @@ class TextPiece {
   void (*append_)(std::string&, const void*);
 };
 
-std::string Concatenate(std::initializer_list<TextPiece> pieces);
+SCULL_API std::string Concatenate(std::initializer_list<TextPiece> pieces);
 
 }  // namespace detail
 

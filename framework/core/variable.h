@@ -9,7 +9,7 @@
 namespace scull {
 
 // Holds one value of any type, or nothing. Ops meet through variables.
-class Variable {
+class SCULL_API Variable {
  public:
   bool IsInitialized() const { return holder_ != nullptr; }
 
@@ -39,7 +39,7 @@ class Variable {
     type_ = &typeid(void);
   }
 
-  friend std::string ToString(const Variable& variable);
+  friend SCULL_API std::string ToString(const Variable& variable);
 
  private:
   struct HolderBase {

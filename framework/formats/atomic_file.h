@@ -9,7 +9,7 @@ namespace scull {
 
 // A file that appears whole or not at all. It is written under a temporary name, and takes the
 // place of the old one only in Commit.
-class AtomicFile {
+class SCULL_API AtomicFile {
  public:
   explicit AtomicFile(const std::string& path, const FilePermissions& permissions = {});
   ~AtomicFile();

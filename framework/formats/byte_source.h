@@ -13,7 +13,7 @@
 namespace scull {
 
 // Any number of threads may read it at once.
-class ByteSource {
+class SCULL_API ByteSource {
  public:
   static ByteSource File(const std::string& path, const FilePermissions& permissions = {});
   static ByteSource Memory(std::string_view bytes);    // borrowed

@@ -5,11 +5,12 @@
 #include <string>
 #include <utility>
 
+#include "framework/core/export.h"
 #include "framework/core/file_permissions.h"
 
 namespace scull {
 
-class FileDescriptor {
+class SCULL_API FileDescriptor {
  public:
   explicit FileDescriptor(int number = -1) : number_(number) {}
   FileDescriptor(FileDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
@@ -26,7 +27,8 @@ class FileDescriptor {
 };
 
 // Opens regular files only, so that no pipe or device can make a reader wait.
-FileDescriptor OpenForReading(const std::string& path, const FilePermissions& permissions);
+SCULL_API FileDescriptor OpenForReading(const std::string& path,
+                                        const FilePermissions& permissions);
 
 // Where a file is to be written: an open folder, made if need be, and a name in it.
 struct Destination {
@@ -36,9 +38,9 @@ struct Destination {
 Destination OpenDestination(const std::string& path, const FilePermissions& permissions);
 
 // Throws if there is something at `path`, which `permissions` must allow writing to.
-void EnforceAbsent(const std::string& path, const FilePermissions& permissions);
+SCULL_API void EnforceAbsent(const std::string& path, const FilePermissions& permissions);
 
 // Throws "cannot VERB 'path': " with the system's reason for `error_number`.
-[[noreturn]] void FailOnFile(const char* verb, const std::string& path, int error_number);
+[[noreturn]] SCULL_API void FailOnFile(const char* verb, const std::string& path, int error_number);
 
 }  // namespace scull

@@ -32,13 +32,13 @@ enum class FileKind {
   kUnknown,
 };
 
-FileKind KindOf(const ByteSource& source);
+SCULL_API FileKind KindOf(const ByteSource& source);
 
 // Text has no control characters but white space.
-bool IsText(std::string_view bytes);
-std::string_view WithoutByteOrderMark(std::string_view text);
+SCULL_API bool IsText(std::string_view bytes);
+SCULL_API std::string_view WithoutByteOrderMark(std::string_view text);
 // For parsers to which a lone CR does not end a line.
-std::string WithLineFeeds(std::string_view text);
+SCULL_API std::string WithLineFeeds(std::string_view text);
 
 // Ends the message about a file of the right kind that is cut short or damaged.
 inline constexpr const char* kGetItAgain = ". Download or export the file again";
@@ -46,6 +46,6 @@ inline constexpr const char* kGetItAgain = ". Download or export the file again"
 enum class FileRole { kProgram, kWeights };
 
 // Gives the kind, or throws what the file really is, and what to do, if it cannot play that role.
-FileKind EnforceRole(const ByteSource& source, FileRole role);
+SCULL_API FileKind EnforceRole(const ByteSource& source, FileRole role);
 
 }  // namespace scull

@@ -12,7 +12,7 @@
 namespace scull {
 
 // Where to look: the disk, unless a subclass adds to it, as the command does for an archive.
-class FileTree {
+class SCULL_API FileTree {
  public:
   virtual ~FileTree() = default;
 
@@ -33,21 +33,22 @@ struct ModelFiles {
 };
 
 // `model` is a folder, a program file or a path prefix. `params` may name the weights file.
-ModelFiles FindModelFiles(const std::string& model, const std::string& params = {},
-                          const FileTree& tree = {});
+SCULL_API ModelFiles FindModelFiles(const std::string& model, const std::string& params = {},
+                                    const FileTree& tree = {});
 
 // Throws if it holds several, and none is the usual one.
-bool HoldsProgram(const std::string& folder, const FileTree& tree);
+SCULL_API bool HoldsProgram(const std::string& folder, const FileTree& tree);
 
 // Where the stored `variables` are: one file for all, or a folder with a file for each.
 struct WeightFiles {
   std::string path;
   bool is_folder;
 };
-WeightFiles FindWeightFiles(const ModelFiles& files, std::span<const std::string> variables,
-                            const FileTree& tree = {});
+SCULL_API WeightFiles FindWeightFiles(const ModelFiles& files,
+                                      std::span<const std::string> variables,
+                                      const FileTree& tree = {});
 
 // The file of a variable that has its own. Throws if the name leads out of the folder.
-std::string VariableFile(const std::string& folder, const std::string& variable);
+SCULL_API std::string VariableFile(const std::string& folder, const std::string& variable);
 
 }  // namespace scull

@@ -14,7 +14,7 @@ namespace scull {
 Model ParseNb(std::string_view bytes);
 
 // Before its release 2.3, Paddle-Lite wrote `__model__.nb` and `param.nb`, with no header.
-bool IsNbWithoutWeights(std::string_view head);
+SCULL_API bool IsNbWithoutWeights(std::string_view head);
 std::string JoinNb(std::string_view program, std::string_view weights);  // into one .nb file
 
 // Writes meta version 2.

@@ -147,7 +147,7 @@ DenseTensor FromColumnMajor(const DenseTensor& stored) {
   return result;
 }
 
-DenseTensor Read(const ByteSource& source) try {
+DenseTensor ReadArray(const ByteSource& source) try {
   const auto [text, start] = ReadHeaderText(source);
   const Header header = HeaderParser(text).Parse();
   std::string_view code = *header.descr;
@@ -173,9 +173,9 @@ DenseTensor Read(const ByteSource& source) try {
 
 }  // namespace
 
-DenseTensor ReadNpy(const std::string& path) { return Read(ByteSource::File(path)); }
+DenseTensor ReadNpy(const std::string& path) { return ReadArray(ByteSource::File(path)); }
 
-DenseTensor ParseNpy(std::string_view bytes) { return Read(ByteSource::Memory(bytes)); }
+DenseTensor ParseNpy(std::string_view bytes) { return ReadArray(ByteSource::Memory(bytes)); }
 
 void WriteNpy(const std::string& path, const DenseTensor& tensor) {
   const bool widen = tensor.dtype() == DataType::kBFloat16;

@@ -114,7 +114,7 @@ PirValue ReadValue(Json json, std::string_view id_key) {
   return value;
 }
 
-Scalar ReadNumber(Json attribute) {
+Scalar ReadJsonNumber(Json attribute) {
   if (std::string_view word; attribute["VD"].get(word) == simdjson::SUCCESS) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     if (word == "INF" || word == "-INF") return word == "INF" ? kInfinity : -kInfinity;
@@ -152,7 +152,7 @@ Attribute ReadArray(JsonArray elements) {
     const std::string_view tag = TagOf(element);
     if (const std::optional<NumberType> number = Find(kNumberTypes, tag)) {
       type = numbers.empty() || type == number->list ? number->list : AttrType::kScalars;
-      numbers.push_back(ReadNumber(element));
+      numbers.push_back(ReadJsonNumber(element));
     } else if (IsText(tag)) {
       strings.push_back(ReadText(element));
     } else {
@@ -175,7 +175,7 @@ Attribute ReadDataType(std::string_view name) {
 Attribute ReadAttribute(Json attribute) {
   const std::string_view tag = TagOf(attribute);
   if (const std::optional<NumberType> number = Find(kNumberTypes, tag)) {
-    const Scalar value = ReadNumber(attribute);
+    const Scalar value = ReadJsonNumber(attribute);
     return {number->one, std::span(&value, 1)};
   }
   if (IsText(tag)) return ReadText(attribute);
@@ -220,7 +220,7 @@ PirOp ReadParameter(Json json) {
 
 PirBlock ReadRegion(Json region);
 
-PirOp ReadOp(Json json, std::string_view tag) {
+PirOp ReadPirOp(Json json, std::string_view tag) {
   if (tag == "p") return ReadParameter(json);
   const std::string_view dialect = tag.substr(0, tag.find('.'));
   PirOp op{.name = std::string(Find(kDialects, dialect).value_or(dialect))};
@@ -261,7 +261,7 @@ PirBlock ReadRegion(Json region) {
     std::string_view tag;
     try {
       tag = TagOf(op);
-      block.ops.push_back(ReadOp(op, tag));
+      block.ops.push_back(ReadPirOp(op, tag));
     } catch (...) {
       RethrowWithContext(StrCat("op ", block.ops.size(), " (", tag, "): "));
     }

@@ -15,10 +15,12 @@ enum class ProtoForm { kBinary, kText };
 enum class DebugAttrs { kKeep, kDrop };
 
 // The form is told by content. The program may touch no file until it is granted some.
-Program ParseProgramDesc(std::string_view bytes, DebugAttrs debug_attrs = DebugAttrs::kKeep);
-OpDesc ParseOpDesc(std::string_view bytes);
+SCULL_API Program ParseProgramDesc(std::string_view bytes,
+                                   DebugAttrs debug_attrs = DebugAttrs::kKeep);
+SCULL_API OpDesc ParseOpDesc(std::string_view bytes);
 
-std::string SerializeProgramDesc(const Program& program, ProtoForm form = ProtoForm::kBinary);
-std::string SerializeOpDesc(const OpDesc& op, ProtoForm form = ProtoForm::kBinary);
+SCULL_API std::string SerializeProgramDesc(const Program& program,
+                                           ProtoForm form = ProtoForm::kBinary);
+SCULL_API std::string SerializeOpDesc(const OpDesc& op, ProtoForm form = ProtoForm::kBinary);
 
 }  // namespace scull

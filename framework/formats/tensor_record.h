@@ -31,7 +31,8 @@ StoredTensor ReadRecordHeader(ByteReader& reader, RecordKind kind);
 std::string ReadRecordBytes(ByteReader& reader, uint64_t count, const char* what);
 
 // Narrows a tensor to the elements from `seek` on that fill `shape`. Errors are as above.
-void SliceStoredTensor(StoredTensor& stored, int64_t seek, std::span<const int64_t> shape);
+SCULL_API void SliceStoredTensor(StoredTensor& stored, int64_t seek,
+                                 std::span<const int64_t> shape);
 
 // `dtype` is the type in which the elements will be written.
 std::string RecordHeader(const DenseTensor& tensor, DataType dtype);

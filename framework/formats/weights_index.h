@@ -23,10 +23,11 @@ struct WeightsQuery {
 };
 
 // One entry for each name. Every error names the file.
-std::vector<StoredTensor> IndexWeights(const ByteSource& source, const WeightsQuery& query);
+SCULL_API std::vector<StoredTensor> IndexWeights(const ByteSource& source,
+                                                 const WeightsQuery& query);
 
 // Describes every tensor of a file that comes without a program. Records have no names, so they go
 // by their numbers.
-std::vector<std::pair<std::string, DenseTensor>> ListWeights(const ByteSource& source);
+SCULL_API std::vector<std::pair<std::string, DenseTensor>> ListWeights(const ByteSource& source);
 
 }  // namespace scull

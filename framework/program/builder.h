@@ -12,7 +12,7 @@ namespace scull {
 class ProgramBuilder;
 
 // A variable of a program under construction. It is valid while its builder lives.
-class Value {
+class SCULL_API Value {
  public:
   const std::string& name() const { return name_; }
   const VarDesc& desc() const;  // its dtype and shape, as far as they are known
@@ -28,7 +28,7 @@ class Value {
 
 // Builds a program op by op. Each op is checked as it is added, against its schema and its shape
 // rule; one that is refused throws and leaves the program as it was.
-class ProgramBuilder {
+class SCULL_API ProgramBuilder {
  public:
   struct Slot {
     Slot(std::string name, const Value& value) : name(std::move(name)), values{value} {}

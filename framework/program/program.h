@@ -49,7 +49,7 @@ struct Block {
 
 // A graph of ops as plain data, in the legacy op vocabulary whatever format it came from. Block 0
 // runs; the others are the bodies of its loops and branches.
-struct Program {
+struct SCULL_API Program {
   // Looks in the block, then up through its parents.
   const VarDesc* FindVar(int block, std::string_view name) const;
 

@@ -9,7 +9,7 @@
 namespace scull {
 
 // The op types that the program uses and the registry lacks, sorted.
-std::vector<std::string> MissingOps(const Program& program);
+SCULL_API std::vector<std::string> MissingOps(const Program& program);
 
 // Throws unless the program can run: every op is known (all that are not are named at once) and
 // fits its schema, the blocks form a tree, and every variable is written before it is read. Leaves

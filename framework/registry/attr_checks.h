@@ -10,8 +10,8 @@ namespace scull::detail {
 
 using AttrCheck = std::function<void(const Attribute&)>;
 
-AttrCheck OneOf(std::vector<Attribute> allowed);
-AttrCheck GreaterThan(double bound);
-AttrCheck AtLeast(double bound);
+SCULL_API AttrCheck OneOf(std::vector<Attribute> allowed);
+SCULL_API AttrCheck GreaterThan(double bound);
+SCULL_API AttrCheck AtLeast(double bound);
 
 }  // namespace scull::detail

@@ -35,8 +35,8 @@ enum class AttrType {
   kScalars,
 };
 
-std::string ToString(AttrType type);
-bool IsList(AttrType type);
+SCULL_API std::string ToString(AttrType type);
+SCULL_API bool IsList(AttrType type);
 
 // A number that remembers its kind, so that a large integer survives where a real may also stand.
 struct Scalar {
@@ -118,7 +118,7 @@ inline constexpr AttrType kAttrTypeOf<std::vector<std::string>> = AttrType::kStr
 
 // The value of one attribute. Inside, everything is a list at full width: a single value is a list
 // of one, and the type says how a file spells it.
-class Attribute {
+class SCULL_API Attribute {
  public:
   Attribute();
   Attribute(bool value);
@@ -163,7 +163,7 @@ class Attribute {
   std::vector<Scalar> numbers() const;  // throws if it holds text
   const std::vector<std::string>& strings() const { return strings_; }
 
-  friend bool operator==(const Attribute& a, const Attribute& b);
+  friend SCULL_API bool operator==(const Attribute& a, const Attribute& b);
 
  private:
   friend class TensorAttr;
@@ -178,6 +178,6 @@ class Attribute {
   std::vector<std::string> strings_;
 };
 
-std::string ToString(const Attribute& attribute);
+SCULL_API std::string ToString(const Attribute& attribute);
 
 }  // namespace scull

@@ -20,6 +20,8 @@ using VariableList = std::span<Variable* const>;
 
 namespace detail {
 
+class RandomSource;
+
 // The tensors of a slot that takes several: a view, so passing it builds nothing.
 template <typename Tensor>
 class TensorRange {
@@ -57,7 +59,7 @@ using OutputList = detail::TensorRange<DenseTensor>;
 
 // One op's view of its arguments, by slot and attribute name. An attribute that the program gave as
 // a tensor reads like any other.
-class ExecutionContext {
+class SCULL_API ExecutionContext {
  public:
   explicit ExecutionContext(BoundOp& bound) : bound_(bound) {}
 
@@ -101,6 +103,8 @@ class ExecutionContext {
 
   const FilePermissions& file_permissions() const;
   const Limits& limits() const;
+  // Not for users: the state of the predictor's random numbers.
+  detail::RandomSource& random_source() const;
   void RunBlock(BlockIndex block) const;
 
   // The same by position in the declaration, as a kernel function's parameters are.
@@ -117,7 +121,7 @@ class ExecutionContext {
 
 // What a shape rule works with. It runs before the kernel, and again only when an input's shape,
 // dtype or LoD or an attribute changes, so it must not read elements.
-class InferShapeContext : public ExecutionContext {
+class SCULL_API InferShapeContext : public ExecutionContext {
  public:
   using ExecutionContext::ExecutionContext;
 

@@ -62,7 +62,7 @@ struct KernelEntry {
   std::span<const Parameter> parameters = {};  // likewise
 };
 
-bool RegisterKernel(const char* op, const KernelEntry& entry);
+SCULL_API bool RegisterKernel(const char* op, const KernelEntry& entry);
 
 template <typename T>
 constexpr KernelEntry ForType(KernelEntry entry) {

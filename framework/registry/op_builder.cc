@@ -4,6 +4,7 @@
 
 #include "framework/registry/attr_checks.h"
 #include "framework/registry/bound_op.h"
+#include "framework/registry/op_table.h"
 
 namespace scull {
 namespace {
@@ -26,46 +27,62 @@ class DeclaredOp final : public OperatorWithKernel {
 
 }  // namespace
 
-OpBuilder::OpBuilder(const char* type, const char* doc, bool pure, SourceLocation at) : at_(at) {
+struct OpBuilder::State {
+  SlotSpec* last_slot = nullptr;
+  OpTraits traits;
+  bool has_only_traits = false;
+
+  detail::OutputTraits& LastOutput(const OpSchema& schema) {
+    return traits.outputs[schema.outputs.empty() ? "" : schema.outputs.back().name];
+  }
+};
+
+OpBuilder::OpBuilder(const char* type, const char* doc, bool pure, SourceLocation at)
+    : state_(std::make_unique<State>()), at_(at) {
   schema_.type = type;
   schema_.doc = doc;
   schema_.pure = pure;
 }
 
+OpBuilder::OpBuilder(const char* registered_type, SourceLocation at)
+    : OpBuilder(registered_type, "", false, at) {
+  state_->has_only_traits = true;
+}
+
 OpBuilder::~OpBuilder() = default;
 
 OpBuilder& OpBuilder::Input(const char* name) {
-  last_slot_ = &schema_.inputs.emplace_back(SlotSpec{name});
+  state_->last_slot = &schema_.inputs.emplace_back(SlotSpec{name});
   return *this;
 }
 
 OpBuilder& OpBuilder::Output(const char* name) {
-  last_slot_ = &schema_.outputs.emplace_back(SlotSpec{name});
+  state_->last_slot = &schema_.outputs.emplace_back(SlotSpec{name});
   return *this;
 }
 
 OpBuilder& OpBuilder::Optional() {
-  last_slot_->dispensable = true;
+  state_->last_slot->dispensable = true;
   return *this;
 }
 
 OpBuilder& OpBuilder::List() {
-  last_slot_->duplicable = true;
+  state_->last_slot->duplicable = true;
   return *this;
 }
 
 OpBuilder& OpBuilder::OnHost() {
-  last_slot_->use = SlotUse::kElementsOnHost;
+  state_->last_slot->use = SlotUse::kElementsOnHost;
   return *this;
 }
 
 OpBuilder& OpBuilder::ShapeOnly() {
-  last_slot_->use = SlotUse::kShapeOnly;
+  state_->last_slot->use = SlotUse::kShapeOnly;
   return *this;
 }
 
 OpBuilder& OpBuilder::AsVariable() {
-  last_slot_->use = SlotUse::kVariable;
+  state_->last_slot->use = SlotUse::kVariable;
   return *this;
 }
 
@@ -143,6 +160,79 @@ OpBuilder& OpBuilder::AmendsInput() {
   return *this;
 }
 
+OpBuilder& OpBuilder::OfType(DataType dtype) {
+  state_->LastOutput(schema_).dtype = {.value = dtype};
+  return *this;
+}
+
+OpBuilder& OpBuilder::TypeOf(const char* input_or_attr) {
+  state_->LastOutput(schema_).dtype = {.source = input_or_attr};
+  return *this;
+}
+
+OpBuilder& OpBuilder::OfType(DataType (*rule)(const TypeContext&)) {
+  state_->LastOutput(schema_).dtype = {.function = rule};
+  return *this;
+}
+
+OpBuilder& OpBuilder::OfRank(int rank) {
+  state_->LastOutput(schema_).rank = {.value = rank};
+  return *this;
+}
+
+OpBuilder& OpBuilder::RankOf(const char* input_or_list_attr, int more) {
+  state_->LastOutput(schema_).rank = {.source = input_or_list_attr, .value = more};
+  return *this;
+}
+
+OpBuilder& OpBuilder::OfRank(int (*rule)(const TypeContext&)) {
+  state_->LastOutput(schema_).rank = {.function = rule};
+  return *this;
+}
+
+OpBuilder& OpBuilder::Elementwise(Condition when) {
+  traits().elementwise = {true, when};
+  return *this;
+}
+
+OpBuilder& OpBuilder::LayoutAgnostic(Condition when) {
+  traits().layout_agnostic = {true, when};
+  return *this;
+}
+
+OpBuilder& OpBuilder::Commutative(Condition when) {
+  traits().commutative = {true, when};
+  return *this;
+}
+
+OpBuilder& OpBuilder::Stepwise(Condition when) {
+  traits().stepwise = {true, when};
+  return *this;
+}
+
+OpBuilder& OpBuilder::Inexact() {
+  traits().inexact = {true};
+  return *this;
+}
+
+OpBuilder& OpBuilder::IsAxis() {
+  traits().axis_attr = schema_.attrs.back().name;
+  return *this;
+}
+
+OpBuilder& OpBuilder::IsLayout() {
+  traits().layout_attr = schema_.attrs.back().name;
+  return *this;
+}
+
+OpBuilder& OpBuilder::BuiltIn() {
+  traits().is_built_in = true;
+  return *this;
+}
+
+OpTraits& OpBuilder::traits() { return state_->traits; }
+const SlotSpec& OpBuilder::last_slot() const { return *state_->last_slot; }
+
 OpBuilder& OpBuilder::Also(const char* older_type) {
   schema_.older_types.emplace_back(older_type);
   return *this;
@@ -164,9 +254,10 @@ OpBuilder& OpBuilder::With(void (*family)(OpBuilder&)) {
 }
 
 OpBuilder::operator bool() {
+  if (state_->has_only_traits) return SetTraits(schema_.type, std::move(traits()), at_);
   // A kernel function's n-th attribute is then the schema's n-th.
   std::ranges::stable_partition(schema_.attrs, [](const AttrSpec& attr) { return !attr.for_rule; });
-  return detail::RegisterOp(std::move(schema_), detail::NewOperator<DeclaredOp>, false, at_);
+  return RegisterOp({std::move(schema_), detail::NewOperator<DeclaredOp>, at_, std::move(traits())});
 }
 
 }  // namespace scull

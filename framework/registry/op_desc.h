@@ -13,7 +13,7 @@ using VariableNameMap = std::map<std::string, std::vector<std::string>, std::les
 using AttributeMap = std::map<std::string, Attribute, std::less<>>;
 
 // One use of an op, as plain data: its type, the variables in each slot, and its attributes.
-struct OpDesc {
+struct SCULL_API OpDesc {
   std::string type;
   VariableNameMap inputs;
   VariableNameMap outputs;

@@ -15,7 +15,7 @@ namespace scull {
 // Every op that this process knows. Registration happens before main, where nothing may throw, so
 // a mistake in it (a name used twice, a kernel that does not fit its op) is thrown by the first
 // call here that asks about that op.
-class OpRegistry {
+class SCULL_API OpRegistry {
  public:
   static bool Has(std::string_view type);
   static const OpSchema& Schema(std::string_view type);
@@ -38,9 +38,10 @@ namespace detail {
 
 using OperatorFactory = std::unique_ptr<OperatorBase> (*)(const OpDesc&);
 
-bool RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_impl, SourceLocation at);
-bool RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker, OperatorFactory factory,
-                     bool has_run_impl, SourceLocation at);
+SCULL_API bool RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_impl,
+                          SourceLocation at);
+SCULL_API bool RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
+                               OperatorFactory factory, bool has_run_impl, SourceLocation at);
 
 template <typename Op>
 std::unique_ptr<OperatorBase> NewOperator(const OpDesc& op) {

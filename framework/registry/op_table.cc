@@ -15,7 +15,7 @@ namespace {
 
 // An op and its kernels may be registered in either order, from any file or library.
 struct Row {
-  const OpInfo* info = nullptr;  // never freed; older types share it
+  OpInfo* info = nullptr;  // never freed; older types share it
   std::vector<KernelEntry> kernels;
   size_t kernels_checked = 0;
   std::string error;
@@ -101,12 +101,17 @@ bool detail::RegisterKernel(const char* op, const KernelEntry& entry) {
 bool detail::RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_impl,
                         SourceLocation at) {
   if (has_run_impl) RegisterKernel(schema.type.c_str(), RunImplKernel::Entry(schema, at));
-  std::vector<std::string> types = schema.older_types;
-  types.push_back(schema.type);
+  return scull::RegisterOp({std::move(schema), factory, at});
+}
+
+bool RegisterOp(OpInfo info) {
+  const SourceLocation at = info.at;
+  std::vector<std::string> types = info.schema.older_types;
+  types.push_back(info.schema.type);
 
   const ForkSafeLock lock(table_mutex);
   static auto* const infos = new std::vector<std::unique_ptr<OpInfo>>;
-  infos->push_back(std::make_unique<OpInfo>(OpInfo{std::move(schema), factory, at}));
+  infos->push_back(std::make_unique<OpInfo>(std::move(info)));
   for (const std::string& type : types) {
     Row& row = rows()[type];
     if (row.info) {
@@ -114,6 +119,17 @@ bool detail::RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_i
     } else {
       row.info = infos->back().get();
     }
+  }
+  return true;
+}
+
+bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at) {
+  const ForkSafeLock lock(table_mutex);
+  Row& row = rows()[type];
+  if (row.info && !row.info->traits.is_built_in) {
+    row.info->traits = std::move(traits);
+  } else {
+    row.error = StrCat("the traits at ", at, " must follow your registration of op '", type, "'");
   }
   return true;
 }

@@ -10,6 +10,7 @@
 #include "framework/core/function_ref.h"
 #include "framework/registry/kernel.h"
 #include "framework/registry/op_registry.h"
+#include "framework/registry/op_traits.h"
 
 namespace scull {
 
@@ -19,23 +20,28 @@ struct OpInfo {
   OpSchema schema;
   detail::OperatorFactory factory;
   SourceLocation at;
+  OpTraits traits = {};
 };
 
-// Throws if the op is unknown or wrongly registered. The result lives as long as the process.
-const OpInfo& GetOpInfo(std::string_view type);
+SCULL_API bool RegisterOp(OpInfo info);
+// For an op that has been registered, and not used yet.
+bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at);
 
-std::vector<KernelEntry> KernelsOf(std::string_view type);
+// Throws if the op is unknown or wrongly registered. The result lives as long as the process.
+SCULL_API const OpInfo& GetOpInfo(std::string_view type);
+
+SCULL_API std::vector<KernelEntry> KernelsOf(std::string_view type);
 
 // The kernel that fits the key best. A layout of ALL_LAYOUT on either side fits any other.
-std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& key);
+SCULL_API std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& key);
 [[noreturn]] void FailForLackOfKernel(std::string_view type, const KernelKey& key);
 
-bool HasKernelOn(std::string_view type, const Place& place);
+SCULL_API bool HasKernelOn(std::string_view type, const Place& place);
 bool HasReplacedKernel(std::string_view type);
-std::vector<DataType> DataTypesOf(const KernelEntry& kernel);
+SCULL_API std::vector<DataType> DataTypesOf(const KernelEntry& kernel);
 
 // The mistakes made in registering any op, one message each.
-std::vector<std::string> RegistrationErrors();
+SCULL_API std::vector<std::string> RegistrationErrors();
 
 // Returns the mistakes that `registers` makes, and if there are any, undoes all that it registered.
 std::vector<std::string> RegisterAllOrNothing(FunctionRef<void()> registers);

@@ -14,7 +14,7 @@ namespace scull {
 
 // One use of an op, ready to run against a scope. Derive from it and override RunImpl to work on
 // the scope directly; derive from OperatorWithKernel to have a kernel chosen by dtype and place.
-class OperatorBase {
+class SCULL_API OperatorBase {
  public:
   OperatorBase(const std::string& type, const VariableNameMap& inputs,
                const VariableNameMap& outputs, const AttributeMap& attrs);
@@ -54,7 +54,7 @@ class OperatorBase {
   FilePermissions file_permissions_;
 };
 
-class OperatorWithKernel : public OperatorBase {
+class SCULL_API OperatorWithKernel : public OperatorBase {
  public:
   using OperatorBase::OperatorBase;
 

@@ -28,7 +28,7 @@ struct SlotSpec {
   SlotUse use = SlotUse::kElements;
 };
 
-struct AttrSpec {
+struct SCULL_API AttrSpec {
   // Throws if the value, which has the declared type, fails a check.
   void RunChecks(const Attribute& value) const;
 
@@ -63,7 +63,7 @@ enum class Origin {
 };
 
 // Everything about an op but how to compute it.
-struct OpSchema {
+struct SCULL_API OpSchema {
   // Brings `op` to the one form that the rest of Scull reads: today's name, no empty slots, every
   // attribute there with its declared type. Throws if it does not fit this schema.
   void Check(OpDesc& op, Origin origin) const;

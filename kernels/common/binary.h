@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernels/common/binary_functors.h"
-#include "kernels/common/cast.h"
+#include "kernels/common/tensor/cast.h"
 #include "kernels/common/strided.h"
-#include "ops/elementwise.h"
+#include "ops/math/elementwise.h"
 
 namespace scull {
 

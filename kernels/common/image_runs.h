@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/common/place.h"
-#include "ops/window.h"
+#include "ops/nn/window.h"
 
 namespace scull {
 

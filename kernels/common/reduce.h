@@ -2,7 +2,7 @@
 
 #include "kernels/common/strided.h"
 #include "kernels/common/teams.h"
-#include "ops/reduce.h"
+#include "ops/math/reduce.h"
 
 namespace scull {
 

@@ -14,10 +14,10 @@ template <size_t N>
 using Offsets = std::array<int64_t, N>;
 
 // The strides that read a tensor as if it had shape `to`, by NumPy's rule.
-DDim BroadcastStrides(const DDim& dims, const DDim& to);
+SCULL_API DDim BroadcastStrides(const DDim& dims, const DDim& to);
 
 // Drops axes of size 1 and joins those that every operand walks as one. Leaves at least one axis.
-void Coalesce(DDim& dims, std::span<DDim> strides);
+SCULL_API void Coalesce(DDim& dims, std::span<DDim> strides);
 
 template <size_t N>
 struct StridedSpace {
@@ -92,5 +92,19 @@ inline void StartFrom(const PlaceContext& ctx, const DenseTensor& x, DenseTensor
 
 // Sets every element of an allocated tensor.
 void Fill(const PlaceContext& ctx, DenseTensor* tensor, Scalar value);
+
+// The kernel of an op whose shape rule has done all the work.
+template <typename T, typename Context>
+void View(const Context&, const DenseTensor& x, DenseTensor* out) {
+  out->ShareBufferWith(x);
+}
+
+// A copy of a Spec's table that functors can read.
+template <typename Entry>
+DenseTensor OnPlace(const DeviceContext& ctx, const std::vector<Entry>& table) {
+  DenseTensor copy(DataType::kFloat32, {static_cast<int64_t>(table.size() * sizeof(Entry) / 4)});
+  ctx.CopyFromHost(ctx.Alloc(&copy), table.data(), copy.bytes());
+  return copy;
+}
 
 }  // namespace scull

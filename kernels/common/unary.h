@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/cast.h"
+#include "kernels/common/tensor/cast.h"
 
 namespace scull {
 

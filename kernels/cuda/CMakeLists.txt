@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc *.cu)
 scull_add_back_end(cuda PLACE CUDA HEADER kernels/cuda/cuda_teams.h LANGUAGE CUDA
   SOURCES ${sources})
 add_library(scull::cuda ALIAS scull_device_cuda)
-set_target_properties(scull_device_cuda PROPERTIES EXPORT_NAME cuda)
-target_link_options(scull_device_cuda PRIVATE LINKER:--no-undefined)
+set_target_properties(scull_device_cuda PROPERTIES EXPORT_NAME cuda
+  CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 
 target_include_directories(scull_device_cuda SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
 target_link_libraries(scull_device_cuda PUBLIC CUDA::cudart PRIVATE CUDA::cublas ${CUDNN_LIBRARY})

@@ -17,10 +17,10 @@ struct cudnnContext;
 namespace scull {
 
 // Throws an Error that names `action` unless the status is cudaSuccess.
-void CheckCuda(cudaError_t status, const char* action);
+SCULL_API void CheckCuda(cudaError_t status, const char* action);
 
 // One stream on one GPU, and a memory pool that is ordered with it.
-class CUDAContext final : public DeviceContext {
+class SCULL_API CUDAContext final : public DeviceContext {
  public:
   static constexpr std::string_view kKind = "cuda";
 

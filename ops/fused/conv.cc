@@ -1,18 +1,11 @@
 #include "ops/fused/conv.h"
 
 #include "framework/registry/operator.h"
-#include "ops/pool.h"
 
 namespace scull::fused {
 namespace {
 
-const DDim& ImageDims(const ExecutionContext& context) {
-  const DDim& dims = context.GetInputDim("X");
-  SCULL_ENFORCE_EQ(dims.size(), 4, "rank of the input");
-  return dims;
-}
-
-void PackedShape(InferShapeContext& context) {
+void PackedFilterShape(InferShapeContext& context) {
   const FilterSpec filter(context);
   CheckVector(context, "Filter", filter.shape.Product());
   CheckVector(context, "Scale", filter.out_channels);
@@ -42,10 +35,6 @@ void SeparableShape(InferShapeContext& context) {
   SetEpilogueOutput(context, out.dims());
 }
 
-void PoolShape(InferShapeContext& context) {
-  context.SetOutputDim("Out", PoolSpec(context, Image(ImageDims(context), true)).out.dims());
-}
-
 double ConvFlops(const ExecutionContext& context) {
   return Geometry(context, FilterSpec(context)).Flops();
 }
@@ -58,12 +47,6 @@ double SeparableFlops(const ExecutionContext& context) {
 }
 
 // clang-format off
-void WithWindow(OpBuilder& op) {
-  op.Attr<IntList>("strides")
-    .Attr<IntList>("paddings")
-    .Attr<std::string>("padding_algorithm");
-}
-
 void WithFilter(OpBuilder& op) {
   op.With(WithWindow)
     .Attr<LongList>("filter_shape").GreaterThan(0)
@@ -77,6 +60,16 @@ void WithFilter(OpBuilder& op) {
 // clang-format on
 
 }  // namespace
+
+const DDim& ImageDims(const ExecutionContext& context) {
+  const DDim& dims = context.GetInputDim("X");
+  SCULL_ENFORCE_EQ(dims.size(), 4, "rank of the input");
+  return dims;
+}
+
+void WithWindow(OpBuilder& op) {
+  op.Attr<IntList>("strides").Attr<IntList>("paddings").Attr<std::string>("padding_algorithm");
+}
 
 FilterSpec::FilterSpec(const ExecutionContext& context)
     : shape(context.Attr<Ints>("filter_shape")),
@@ -112,14 +105,14 @@ SCULL_PURE_OP(_pack_filter, "Rearranges a filter for this place's fused convolut
     .Input("Scale").Optional()
     .With(WithFilter)
     .Output("Out")
-    .Shape(PackedShape);
+    .Shape(PackedFilterShape);
 
 SCULL_PURE_OP(_conv2d, "A convolution of NHWC images, with an epilogue.")
     .Input("X")
     .Input("Filter")
     .With(WithEpilogue)
     .With(WithFilter)
-    .Output("Out")
+    .Output("Out").TypeOf("Filter").OfRank(4)
     .Shape(ConvShape)
     .Flops(ConvFlops);
 
@@ -136,21 +129,9 @@ SCULL_PURE_OP(_separable_conv2d, "A depthwise convolution and the 1x1 ones aroun
     .Attr<int>("project_channels", 0).AtLeast(0)
     .Attr<FloatList>("expand_activation", {0, 0, 0, 1, 0})
     .Attr<FloatList>("depthwise_activation", {0, 0, 0, 1, 0})
-    .Output("Out")
+    .Output("Out").TypeOf("Filter").OfRank(4)
     .Shape(SeparableShape)
     .Flops(SeparableFlops);
-
-SCULL_PURE_OP(_pool2d, "Max or mean pooling of NHWC images.")
-    .Input("X")
-    .With(WithWindow)
-    .Attr<std::string>("pooling_type")
-    .Attr<IntList>("ksize")
-    .Attr<bool>("global_pooling")
-    .Attr<bool>("adaptive")
-    .Attr<bool>("exclusive")
-    .Attr<bool>("ceil_mode")
-    .Output("Out")
-    .Shape(PoolShape);
 // clang-format on
 
 }  // namespace scull::fused

@@ -19,13 +19,13 @@
 // All keep the attributes of the plain op, but for data_format.
 #pragma once
 
-#include "ops/conv.h"
 #include "ops/fused/epilogue.h"
+#include "ops/nn/conv.h"
 
 namespace scull::fused {
 
 // What the attributes say of the filter.
-struct FilterSpec {
+struct SCULL_API FilterSpec {
   explicit FilterSpec(const ExecutionContext& context);
 
   DDim shape;  // in Paddle's layout
@@ -36,6 +36,9 @@ struct FilterSpec {
 };
 
 // The geometry of that filter over X. The output is NHWC even if the input is planar.
-ConvSpec Geometry(const ExecutionContext& context, const FilterSpec& filter);
+SCULL_API ConvSpec Geometry(const ExecutionContext& context, const FilterSpec& filter);
+
+const DDim& ImageDims(const ExecutionContext& context);  // of X
+void WithWindow(OpBuilder& op);
 
 }  // namespace scull::fused

@@ -14,10 +14,14 @@ struct ActivationSpec {
 };
 
 // Of _binary.
-struct BinarySpec : ActivationSpec {
+struct SCULL_API BinarySpec : ActivationSpec {
   explicit BinarySpec(const ExecutionContext& context);
 
   BinaryOp op;
 };
+
+// Says that Out can take the buffer of the input added last. A pass names such inputs in the
+// attribute `may_overwrite`, if nothing will read them again.
+void MayBeOverwritten(OpBuilder& op);
 
 }  // namespace scull::fused

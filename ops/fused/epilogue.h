@@ -16,7 +16,8 @@
 namespace scull::fused {
 
 Attribute ToAttribute(const Activation& activation);
-Activation ActivationOf(const ExecutionContext& context, std::string_view attr = "activation");
+SCULL_API Activation ActivationOf(const ExecutionContext& context,
+                                  std::string_view attr = "activation");
 
 // Declares the attribute `activation`.
 void WithActivation(OpBuilder& op);

@@ -7,7 +7,7 @@
 namespace scull::fused {
 namespace {
 
-void PackedShape(InferShapeContext& context) {
+void PackedMatrixShape(InferShapeContext& context) {
   const int64_t columns = context.Attr<int64_t>("columns");
   CheckVector(context, "Matrix", context.Attr<int64_t>("depth") * columns);
   CheckVector(context, "Scale", columns);
@@ -54,6 +54,14 @@ void WithMatrix(OpBuilder& op) {
   op.Attr<int>("depth").GreaterThan(0).Attr<int>("columns").GreaterThan(0);
 }
 
+int LinearRank(const TypeContext& context) {
+  const OpDesc& op = context.op();
+  if (op.Attr<bool>("matrix_is_vector")) return ValueType::kUnknownRank;
+  const int inner = op.Attr<int>("first_inner_axis");
+  const int rank = inner < 0 ? context.Input("X").rank : inner + 1;
+  return op.Inputs("Residual").empty() ? rank : HigherRank(rank, context.Input("Residual").rank);
+}
+
 }  // namespace
 
 LinearSpec::LinearSpec(const ExecutionContext& context)
@@ -90,7 +98,7 @@ SCULL_PURE_OP(_pack_matrix, "Rearranges a matrix for this place's fused products
     .With(WithMatrix)
     .Attr<bool>("transposed", false)
     .Output("Out")
-    .Shape(PackedShape);
+    .Shape(PackedMatrixShape);
 
 SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .Input("X")
@@ -99,7 +107,7 @@ SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .With(WithMatrix)
     .Attr<int>("first_inner_axis", -1)
     .Attr<bool>("matrix_is_vector", false)
-    .Output("Out")
+    .Output("Out").TypeOf("Matrix").OfRank(LinearRank)
     .Shape(LinearShape)
     .Flops(LinearFlops);
 
@@ -108,7 +116,7 @@ SCULL_PURE_OP(_matmul, "Batched products of two activations.")
     .Input("Y")
     .Attr<bool>("transpose_y", false)
     .Attr<float>("alpha", 1)
-    .Output("Out")
+    .Output("Out").OfRank(RankOfProduct)
     .Shape(MatmulShape)
     .Flops(MatmulFlops);
 
@@ -120,7 +128,7 @@ SCULL_PURE_OP(_lstm, "The recurrent half of one LSTM layer.")
     .Attr<int>("hidden").GreaterThan(0)
     .Attr<int>("first_state").AtLeast(0)
     .Attr<int>("states")
-    .Output("Out")
+    .Output("Out").OfRank(3)
     .Shape(LstmShape);
 // clang-format on
 

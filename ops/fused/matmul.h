@@ -17,7 +17,7 @@
 
 namespace scull::fused {
 
-struct LinearSpec {
+struct SCULL_API LinearSpec {
   explicit LinearSpec(const ExecutionContext& context);
 
   int64_t rows, depth, columns;

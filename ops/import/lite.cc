@@ -40,7 +40,7 @@ OpDesc TakeScale(OpDesc& op, const char* factor, const char* bias) {
           .attrs = {{"scale", TakeAttr(op, factor, 1.0F)}, {"bias", TakeAttr(op, bias, 0.0F)}}};
 }
 
-OpDesc Cast(DataType from, DataType to) {
+OpDesc CastOp(DataType from, DataType to) {
   return {.type = "cast", .attrs = {{"in_dtype", from}, {"out_dtype", to}}};
 }
 
@@ -56,9 +56,9 @@ void SplitLastAxisProduct(OpDesc& fc, std::vector<OpDesc>& steps) {
 
 // Rewrites one block. Each of Paddle-Lite's ops becomes a chain: what prepares its weights, the op
 // itself, then `steps`, each of which reads the last one's result as its X.
-class Lowering {
+class LiteLowering {
  public:
-  Lowering(Program& program, int block, std::set<std::string>& refused)
+  LiteLowering(Program& program, int block, std::set<std::string>& refused)
       : out_(program, block, "lite"), refused_(refused) {}
 
   void Run() {
@@ -132,7 +132,7 @@ class Lowering {
       steps.push_back(TakeScale(op, "scale", "bias"));
       activation = TakeAttr<std::string>(op, "activation_type");
     } else if (TakeAttr<bool>(op, "fuse_greater_than")) {
-      steps.push_back(Cast(DataType::kBool, DataType::kFloat32));
+      steps.push_back(CastOp(DataType::kBool, DataType::kFloat32));
     }
     if (!activation.empty()) {
       steps.push_back(TakeActivation(op, activation));
@@ -181,9 +181,9 @@ class Lowering {
         // A weight has no scale here. See WidenWeights.
         step = op.attrs.contains("scale")
                    ? OpDesc{.type = "scale", .attrs = {{"scale", op.Attr<float>("scale")}}}
-                   : Cast(DataType::kInt8, DataType::kFloat32);
+                   : CastOp(DataType::kInt8, DataType::kFloat32);
       } else {
-        step = Cast(Widened(from), Widened(to));
+        step = CastOp(Widened(from), Widened(to));
       }
     }
     step.inputs["X"] = {op.Input("Input")};
@@ -217,7 +217,7 @@ void LowerLiteOps(Program& program) {
   if (IsLiteProgram(program)) LowerLiteVariables(program);
   std::set<std::string> refused;
   for (int block = 0; block < std::ssize(program.blocks); ++block) {
-    Lowering(program, block, refused).Run();
+    LiteLowering(program, block, refused).Run();
   }
   if (refused.empty()) return;
   Fail(StatusCode::kUnimplemented, "it was optimised for one device or kernel, and holds ",

@@ -25,9 +25,9 @@ void Apply(const Renames& renames, VariableNameMap& slots) {
   });
 }
 
-class Lowering {
+class Renaming {
  public:
-  explicit Lowering(Program& program) : program_(program), vars_(program.blocks[0].vars) {
+  explicit Renaming(Program& program) : program_(program), vars_(program.blocks[0].vars) {
     for (Block& block : program.blocks) {
       for (OpDesc& op : block.ops) {
         ForEachName(op.outputs, [&](const std::string& name) { written_.insert(name); });
@@ -126,7 +126,7 @@ class Lowering {
 }  // namespace
 
 void LowerToSingleAssignment(Program& program) {
-  Lowering lowering(program);
+  Renaming lowering(program);
   lowering.UseOneFeedAndFetchList();
   lowering.HoistDeclarations(0, {});
   lowering.SplitReusedNames();

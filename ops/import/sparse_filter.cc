@@ -9,7 +9,7 @@ namespace scull {
 namespace {
 
 // A dense filter may be this many times as large as its stored form.
-constexpr int64_t kMaxGrowth = 1024;
+constexpr int64_t kMaxSparseGrowth = 1024;
 
 struct Entry {
   int64_t output_channel;
@@ -118,7 +118,8 @@ void SparseFilter::Unpack(NamedTensors& weights) const {
   }
 
   const DDim dims{ends.numel(), std::ssize(offsets), 1, 1};
-  SCULL_ENFORCE_LE(dims.Product(), kMaxGrowth * (values.numel() + ends.numel()), "its dense size");
+  SCULL_ENFORCE_LE(dims.Product(), kMaxSparseGrowth * (values.numel() + ends.numel()),
+                   "its dense size");
   const size_t size = SizeOf(values.dtype());
   std::string dense(dims.Product() * size, '\0');
   for (const auto& [output_channel, offset, value] : entries) {

@@ -5,6 +5,7 @@
 #include "framework/program/verifier.h"
 #include "framework/registry/op_registry.h"
 #include "ops/import/single_assignment.h"
+#include "ops/passes/graph.h"
 #include "ops/passes/passes.h"
 
 namespace scull {
@@ -70,7 +71,8 @@ Model SpellForPaddle(Model model) {
   if (std::ranges::none_of(model.program.blocks, needs_respelling)) return model;
   Verify(model.program);
   LowerToSingleAssignment(model.program);
-  Graph graph(std::move(model), CPUPlace(), {});
+  Compilation compilation(model, CPUPlace());
+  Graph graph(std::move(model), {}, compilation);
   FoldConstants(graph);
   RemoveDeadCode(graph);
   for (Graph::Node* node : graph.Nodes()) {

@@ -7,7 +7,6 @@
 
 #include "framework/registry/op_table.h"
 #include "ops/passes/passes.h"
-#include "ops/passes/value_types.h"
 
 namespace scull {
 namespace {
@@ -30,17 +29,14 @@ OpDesc Copy(const std::string& from, const std::string& to) {
 
 class Bodies {
  public:
-  Bodies(Model& model, const Place& place, const std::vector<std::string>& kept,
-         std::shared_ptr<Folder> folder)
+  Bodies(Model& model, const std::vector<std::string>& kept, Compilation& compilation)
       : model_(model),
         blocks_(model.program.blocks),
-        place_(place),
         kept_(kept.begin(), kept.end()),
-        folder_(std::move(folder)) {}
+        compilation_(compilation) {}
 
-  void RewriteEach(void (*passes)(Graph&)) {
+  void RewriteEach(FunctionRef<void(Graph&)> passes) {
     Survey();
-    // Backwards, so that a loop learns the dtypes of what was hoisted out of it.
     for (size_t body = blocks_.size() - 1; body > 0; --body) Rewrite(blocks_[body].ops, passes);
   }
 
@@ -106,7 +102,7 @@ class Bodies {
   }
 
   // Passes see a body as block 0 of a program whose other block changes all that the body shares.
-  void Rewrite(std::vector<OpDesc>& ops, void (*passes)(Graph&)) {
+  void Rewrite(std::vector<OpDesc>& ops, FunctionRef<void(Graph&)> passes) {
     Model part;
     OpDesc outside;
     for (const OpDesc& op : ops) {
@@ -123,14 +119,14 @@ class Bodies {
     part.program.blocks.push_back({.parent = 0, .ops = {std::move(outside)}});
 
     const NamedTensors lent = part.weights;
-    Graph graph(std::move(part), place_, {}, folder_);
+    Graph graph(std::move(part), {}, compilation_);
+    for (const Graph::Node* node : graph.Nodes()) graph.InferTypes(*node);  // of the snapshots
     passes(graph);
-    NoteFloats(graph);
     part = std::move(graph).Finish();
 
     for (const auto& [name, weight] : lent) {
       if (!part.weights.contains(name))
-        folder_->NoteNewConstant(weight);  // it was not really freed
+        compilation_.folder.NoteNewConstant(weight);  // it was not really freed
     }
     ops = std::move(part.program.blocks[0].ops);
     blocks_[0].vars = std::move(part.program.blocks[0].vars);
@@ -151,7 +147,7 @@ class Bodies {
         for (std::string& name : names) {
           if (!insulates || !Changes(name)) continue;
           const auto [snapshot, is_new] = snapshots.try_emplace(name);
-          if (is_new) snapshot->second = AddSnapshot(name, result);
+          if (is_new) result.push_back(Copy(name, snapshot->second = NewVariable(name)));
           name = snapshot->second;
         }
       }
@@ -176,27 +172,6 @@ class Bodies {
     const Use& use = uses_.at(name);
     return (use.is_shared || use.writes > 1) && !var.persistable &&
            var.kind == VarKind::kDenseTensor;
-  }
-
-  std::string AddSnapshot(const std::string& name, std::vector<OpDesc>& ops) {
-    std::string snapshot = NewVariable(name);
-    ops.push_back(Copy(name, snapshot));
-    if (!floats_.contains(name)) return snapshot;
-    // A cast that changes nothing is a view too, and tells the passes the dtype.
-    std::string typed = NewVariable(name);
-    ops.push_back(
-        {"cast", {{"X", {snapshot}}}, {{"Out", {typed}}}, {{"out_dtype", DataType::kFloat32}}});
-    OpRegistry::Schema("cast").Check(ops.back(), Origin::kFile);
-    return typed;
-  }
-
-  void NoteFloats(Graph& graph) {
-    const ValueTypes types(graph);
-    for (const Graph::Node* node : graph.Nodes()) {
-      if (node->type != "assign" || !types[node->Input("X")].is_float32) continue;
-      const auto use = uses_.find(node->Output("Out"));
-      if (use != uses_.end() && use->second.writes == 1) floats_.insert(use->first);
-    }
   }
 
   std::string NewVariable(const std::string& hint) {
@@ -237,25 +212,23 @@ class Bodies {
 
   Model& model_;
   std::vector<Block>& blocks_;
-  const Place place_;
   const Names kept_;
-  const std::shared_ptr<Folder> folder_;
+  Compilation& compilation_;
   absl::flat_hash_map<std::string, Use> uses_;
-  Names floats_;  // shared variables that are certain to be float32
   int64_t names_made_ = 0;
 };
 
 }  // namespace
 
-void OptimizeBodies(Model& model, const Place& place, const std::vector<std::string>& kept,
-                    const std::shared_ptr<Folder>& folder) {
+void OptimizeBodies(Model& model, const std::vector<std::string>& kept, Compilation& compilation,
+                    FunctionRef<void(Graph&)> passes) {
   if (model.program.blocks.size() == 1) return;
-  Bodies bodies(model, place, kept, folder);
+  Bodies bodies(model, kept, compilation);
   // In this order, a constant stays in sight of its readers, and no invariant is fused with an op
   // that varies.
-  bodies.RewriteEach(FoldConstants);
+  bodies.RewriteEach([](Graph& graph) { FoldConstants(graph); });
   bodies.HoistInvariants();
-  bodies.RewriteEach(Optimize);
+  bodies.RewriteEach(passes);
   bodies.DropUnreadWeights();
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "ops/passes/folding.h"
+#include "ops/passes/graph.h"
 
 namespace scull {
 
-// Does for the bodies of loops and branches what Optimize does for block 0, and takes out of each
-// loop what would be the same in every pass. The host may read `kept` variables.
-void OptimizeBodies(Model& model, const Place& place, const std::vector<std::string>& kept,
-                    const std::shared_ptr<Folder>& folder);
+// Runs `passes` on the body of each loop and branch, and moves what does not change out of loops.
+void OptimizeBodies(Model& model, const std::vector<std::string>& kept, Compilation& compilation,
+                    FunctionRef<void(Graph&)> passes);
 
 }  // namespace scull

@@ -1,8 +1,7 @@
 #include <cmath>
 
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
-#include "ops/passes/value_types.h"
+#include "ops/passes/steps.h"
 
 namespace scull {
 namespace {
@@ -11,17 +10,15 @@ using fused::ActivationKind;
 
 class Composer {
  public:
-  explicit Composer(Graph& graph) : graph_(graph), types_(graph) {}
+  explicit Composer(Graph& graph) : graph_(graph) {}
 
   void Visit(Graph::Node* node) {
-    if (!Rewritable(node) || !IsArithmetic(*node) || node->Attr<int>("axis") != -1) return;
+    if (!Rewritable(node) || node->type != "elementwise_mul" || node->Attr<int>("axis") != -1) return;
     for (const char* slot : {"X", "Y"}) {
       const std::string x = node->Input(slot), other = OtherOperand(*node, x);
-      if (!types_[x].is_float32) return;
+      if (graph_.TypeOf(x).dtype != DataType::kFloat32) return;
       // Otherwise each step in a chain of scalar products would trace all those before it.
-      if (graph_.Constant(x)) continue;
-      if (node->type == "elementwise_mul" && ComposeActivation(node, x, other)) return;
-      if (node->type == "elementwise_add" && ComposeResidualGate(node, x, other)) return;
+      if (!graph_.Constant(x) && ComposeActivation(node, x, other)) return;
     }
   }
 
@@ -37,10 +34,10 @@ class Composer {
     Line line{name};
     while (line.source != stop) {
       const Graph::Node* step = PrivateProducer(graph_, line.source);
-      if (!step || (step->type != "scale" && !IsArithmetic(*step))) break;
+      if (!step || (step->type != "scale" && !IsBasicArithmetic(*step))) break;
       const std::string& input =
-          step->Input(graph_.Constant(step->Input("X")) && IsArithmetic(*step) ? "Y" : "X");
-      const auto affine = MatchScalarAffine(graph_, *step, input, types_[input].rank);
+          step->Input(graph_.Constant(step->Input("X")) && IsBasicArithmetic(*step) ? "Y" : "X");
+      const auto affine = MatchScalarAffine(graph_, *step, input, graph_.TypeOf(input).rank);
       if (!affine) break;
       line = {input, line.scale * affine->scale, line.scale * affine->shift + line.shift};
     }
@@ -51,7 +48,7 @@ class Composer {
   bool ComposeActivation(Graph::Node* product, const std::string& x, const std::string& gate) {
     const Line outer = TraceBack(gate, x);
     const Graph::Node* curve = PrivateProducer(graph_, outer.source);
-    if (!curve || !IsUnary(*curve)) return false;
+    if (!curve || curve->Inputs("X").size() != 1) return false;
     const Line inner = TraceBack(curve->Input("X"), x);
     if (inner.source != x) return false;
 
@@ -85,23 +82,7 @@ class Composer {
            replace("hard_swish", {}, outer.scale * beta);
   }
 
-  // x + x * g = x * (g + 1). In squeeze-and-excite g is tiny, and this saves a pass over x.
-  bool ComposeResidualGate(Graph::Node* sum, const std::string& x, const std::string& other) {
-    const Graph::Node* product = PrivateProducer(graph_, other);
-    if (!product || product->type != "elementwise_mul" || product->Attr<int>("axis") != -1 ||
-        (product->Input("X") != x && product->Input("Y") != x)) {
-      return false;
-    }
-    const std::string gate = OtherOperand(*product, x), raised = graph_.NewName(gate);
-    const Graph::Node* curve = PrivateProducer(graph_, gate);
-    if (!curve || !IsOneOf(*curve, {"sigmoid", "hard_sigmoid"})) return false;
-    graph_.InsertBefore(sum, {"scale", {{"X", {gate}}}, {{"Out", {raised}}}, {{"bias", 1.0f}}});
-    graph_.Replace(sum, {"elementwise_mul", {{"X", {x}}, {"Y", {raised}}}, sum->outputs});
-    return true;
-  }
-
   Graph& graph_;
-  const ValueTypes types_;
 };
 
 }  // namespace

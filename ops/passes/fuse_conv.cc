@@ -7,34 +7,40 @@ namespace scull {
 namespace {
 
 // The attributes of the fused op, or none if the plain kernel has to compute, or refuse, this one.
-std::optional<AttributeMap> FusedAttrs(const Graph& graph, const OpDesc& conv, bool is_nchw) {
-  const DenseTensor* filter = FloatConstant(graph, conv.Input("Filter"));
-  const Ints strides = conv.Attr<Ints>("strides"), dilations = conv.Attr<Ints>("dilations");
-  if (!filter || filter->rank() != 4 || strides.size() != 2 || dilations.size() != 2) return {};
+std::optional<AttributeMap> FusedAttrs(const Graph& graph, Graph::Node* conv, bool is_nchw) {
+  const DenseTensor* filter = FloatConstant(graph, conv->Input("Filter"));
+  if (!Require(conv, filter, "its filter is not a float32 constant")) return {};
+  const Ints strides = conv->Attr<Ints>("strides"), dilations = conv->Attr<Ints>("dilations");
   const DDim& shape = filter->dims();
-  const bool transposed = conv.type == "conv2d_transpose";
-  const int groups = conv.Attr<int>("groups");
-  if (groups < 1 || (transposed ? groups != 1 : shape[0] % groups != 0)) return {};
+  const bool transposed = conv->type == "conv2d_transpose";
+  const int groups = conv->Attr<int>("groups");
+  const bool is_sound = shape.size() == 4 && strides.size() == 2 && dilations.size() == 2 &&
+                        groups >= 1 && shape[0] % groups == 0;
+  if (!Require(conv, is_sound, "its filter and attributes do not fit") ||
+      !Require(conv, !transposed || groups == 1, "it is transposed and has groups")) {
+    return {};
+  }
 
-  constexpr int64_t kMostPlanarChannels = 4;
-  const bool planar = graph.place().is_cpu() && is_nchw && !transposed && groups == 1 &&
-                      shape[0] > 1 && shape[1] <= kMostPlanarChannels && shape[3] > 1 &&
+  const bool planar = is_nchw && !transposed && groups == 1 && shape[0] > 1 &&
+                      shape[1] <= graph.back_end().most_planar_channels && shape[3] > 1 &&
                       strides[1] <= shape[3] && dilations[0] == 1 && dilations[1] == 1;
   AttributeMap attrs = {
       {"filter_shape", vectorize(shape)}, {"transposed", transposed}, {"planar_input", planar}};
   for (const char* name : {"strides", "paddings", "padding_algorithm", "groups", "dilations"}) {
-    attrs[name] = conv.GetAttr(name);
+    attrs[name] = conv->GetAttr(name);
   }
   for (const char* name : {"output_padding", "output_size"}) {
-    if (transposed) attrs[name] = conv.GetAttr(name);
+    if (transposed) attrs[name] = conv->GetAttr(name);
   }
   return attrs;
 }
 
-void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* conv) {
+void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
   const bool is_nchw = SaysNchw(*conv, "data_format");
-  if (!is_nchw && conv->Attr<std::string_view>("data_format") != "NHWC") return;
-  const auto attrs = FusedAttrs(graph, *conv, is_nchw);
+  const bool fits = is_nchw ? graph.back_end().layout == DataLayout::NHWC
+                            : conv->Attr<std::string_view>("data_format") == "NHWC";
+  if (!Require(conv, fits, "there is no tuned kernel for its layout")) return;
+  const auto attrs = FusedAttrs(graph, conv, is_nchw);
   if (!attrs) return;
   const std::string filter = conv->Input("Filter");
   const int64_t filters =
@@ -44,12 +50,13 @@ void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* co
   Tail tail(graph, conv);
   if (!conv->Inputs("Bias").empty()) {
     const DenseTensor* bias = FloatConstant(graph, conv->Input("Bias"));
-    if (!bias || bias->numel() != filters) return;
+    if (!Require(conv, bias && bias->numel() == filters, "its bias is not a constant vector"))
+      return;
     tail.affine = {std::vector<float>(filters, 1),
                    {bias->data<float>(), bias->data<float>() + filters}};
   }
   tail.TakeAffineSteps(channels);
-  tail.TakeResidual(types, 4);
+  tail.TakeResidual(4);
   tail.TakeActivation(channels);
   tail.TakeScalarSteps(4);
 
@@ -77,11 +84,11 @@ void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* co
 }  // namespace
 
 void FuseConvolutions(Graph& graph) {
-  if (!graph.HasKernel("_conv2d") || !graph.HasKernel("_transpose")) return;
-  const ValueTypes types(graph);
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (IsConvolution(*node) && Rewritable(node)) Fuse(graph, types, packer, node);
+    if (node->removed || !IsOneOf(*node, {"conv2d", "depthwise_conv2d", "conv2d_transpose"}))
+      continue;
+    if (RequireRewritable(node)) FuseConvolution(graph, packer, node);
   }
 }
 

@@ -14,10 +14,10 @@ struct Product {
 
 std::optional<Product> MatchProduct(const OpDesc& op, const DenseTensor& matrix) {
   if (op.type == "mul") {
-    if (matrix.rank() != 2 || op.Attr<int>("y_num_col_dims") != 1 || ResultRankOfMul(op) < 0) {
-      return {};
-    }
-    return Product{.first_inner_axis = op.Attr<int>("x_num_col_dims")};
+    const int leading = op.Attr<int>("x_num_col_dims");
+    const bool is_sound =
+        leading > 0 && leading < DDim::kMaxRank && op.Attr<int>("y_num_col_dims") == 1;
+    return is_sound && matrix.rank() == 2 ? std::optional(Product{false, leading}) : std::nullopt;
   }
   if (op.type == "matmul") {
     if (matrix.rank() != 2 || op.Attr<bool>("transpose_X")) return {};
@@ -27,12 +27,13 @@ std::optional<Product> MatchProduct(const OpDesc& op, const DenseTensor& matrix)
   return Product{.transposed = matrix.rank() == 2 && op.Attr<bool>("trans_y")};
 }
 
-void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* node) {
+void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   const std::string weight = node->Input("Y");
   const DenseTensor* matrix = FloatConstant(graph, weight);
   const auto product =
       matrix && matrix->numel() <= INT32_MAX ? MatchProduct(*node, *matrix) : std::nullopt;
-  if (!product) return;
+  if (!Require(node, product.has_value(), "its second factor is not a constant float32 matrix"))
+    return;
   const bool is_vector = matrix->rank() == 1;
   const int64_t depth = matrix->dims()[product->transposed ? 1 : 0];
   const int64_t columns = matrix->numel() / depth;
@@ -42,11 +43,11 @@ void Fuse(Graph& graph, const ValueTypes& types, Packer& packer, Graph::Node* no
     tail.affine = {std::vector<float>(columns, product->alpha), std::vector<float>(columns, 0)};
   }
   if (!is_vector) {
-    const Channels channels{columns, -1, types[ResultOf(*node)].rank};
+    const Channels channels{columns, -1, graph.TypeOf(ResultOf(*node)).rank};
     tail.TakeAffineSteps(channels);
-    tail.TakeResidual(types, ValueType::kUnknownRank);
+    tail.TakeResidual(ValueType::kUnknownRank);
     tail.TakeActivation(channels);
-    tail.TakeScalarSteps(types[tail.result()].rank);
+    tail.TakeScalarSteps(graph.TypeOf(tail.result()).rank);
   }
 
   const AttributeMap sizes = {{"depth", depth}, {"columns", columns}};
@@ -76,6 +77,7 @@ void ExpandFc(Graph& graph, Graph::Node* fc) {
   if (!matrix || matrix->rank() != 2 || fc->Attr<bool>("padding_weights") ||
       fc->Attr<int>("in_num_col_dims") < 1 || (transposed && !on_last_axis) ||
       (has_bias && (!bias || bias->numel() != matrix->dims()[transposed ? 0 : 1]))) {
+    fc->why_plain = "its weights are not float32 constants in the usual layout";
     return;
   }
   std::vector<OpDesc> steps = {{"matmul_v2", {{"X", fc->Inputs("Input")}, {"Y", fc->Inputs("W")}}}};
@@ -105,15 +107,14 @@ void ExpandFc(Graph& graph, Graph::Node* fc) {
 }  // namespace
 
 void FuseLinearLayers(Graph& graph) {
-  if (!graph.HasKernel("_linear")) return;
   for (Graph::Node* node : graph.Nodes()) {
-    if (node->type == "fc" && Rewritable(node)) ExpandFc(graph, node);
+    if (node->type == "fc" && RequireRewritable(node)) ExpandFc(graph, node);
   }
-  const ValueTypes types(graph);
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) && Rewritable(node)) {
-      Fuse(graph, types, packer, node);
+    if (!node->removed && IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) &&
+        RequireRewritable(node)) {
+      FuseLinear(graph, packer, node);
     }
   }
 }

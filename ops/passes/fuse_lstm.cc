@@ -2,7 +2,7 @@
 
 #include "ops/passes/packer.h"
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
+#include "ops/passes/queries.h"
 
 namespace scull {
 namespace {
@@ -41,18 +41,21 @@ AttributeMap SizesOf(const Graph& graph, const std::string& weight) {
   return {{"depth", dims[1]}, {"columns", dims[0]}};
 }
 
-void Fuse(Graph& graph, Packer& packer, Graph::Node* rnn) {
+void FuseLstm(Graph& graph, Packer& packer, Graph::Node* rnn) {
   const auto is_needed = [&](const std::string& name) { return graph.IsNeeded(name); };
   const std::vector<std::string>& states = rnn->Inputs("PreState");
-  if (rnn->Attr<std::string_view>("mode") != "LSTM" || !rnn->Inputs("SequenceLength").empty() ||
-      states.size() != 2 || std::ranges::count_if(rnn->OutputNames(), is_needed) != 1 ||
-      !is_needed(rnn->Output("Out"))) {
+  const bool is_lstm = rnn->Attr<std::string_view>("mode") == "LSTM" && states.size() == 2;
+  const bool gives_only_out =
+      std::ranges::count_if(rnn->OutputNames(), is_needed) == 1 && is_needed(rnn->Output("Out"));
+  if (!Require(rnn, is_lstm, "it is not an LSTM") ||
+      !Require(rnn, rnn->Inputs("SequenceLength").empty(), "it has a SequenceLength") ||
+      !Require(rnn, gives_only_out, "its last state is used")) {
     return;
   }
   const int64_t hidden = rnn->Attr<int>("hidden_size");
   const int64_t directions = rnn->Attr<bool>("is_bidirec") ? 2 : 1;
   const auto cells = ReadCells(graph, *rnn, hidden, directions * rnn->Attr<int>("num_layers"));
-  if (!cells) return;
+  if (!Require(rnn, cells.has_value(), "its weights are not float32 constants")) return;
 
   const auto pack = [&](const std::string& weight) {
     OpDesc op{"_pack_matrix", {{"Matrix", {weight}}}, {}, SizesOf(graph, weight)};
@@ -87,10 +90,9 @@ void Fuse(Graph& graph, Packer& packer, Graph::Node* rnn) {
 }  // namespace
 
 void FuseLstms(Graph& graph) {
-  if (!graph.HasKernel("_lstm") || !graph.HasKernel("_linear")) return;
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (node->type == "rnn" && Rewritable(node)) Fuse(graph, packer, node);
+    if (node->type == "rnn" && RequireRewritable(node)) FuseLstm(graph, packer, node);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "ops/fused/epilogue.h"
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
+#include "ops/passes/queries.h"
 
 namespace scull {
 namespace {
@@ -34,7 +34,7 @@ bool CanBeInner(const OpDesc& conv) {
   return conv.Inputs("Residual").empty() && conv.Inputs("Slopes").empty();
 }
 
-void Fuse(Graph& graph, Graph::Node* depthwise) {
+void FuseBlock(Graph& graph, Graph::Node* depthwise) {
   const int64_t channels = depthwise->Attr<int>("groups");
   Graph::Node* expand = PrivateProducer(graph, depthwise->Input("X"));
   if (!IsPointwise(expand, 0, channels) || !CanBeInner(*expand)) expand = nullptr;
@@ -71,9 +71,8 @@ void Fuse(Graph& graph, Graph::Node* depthwise) {
 }  // namespace
 
 void FuseSeparableBlocks(Graph& graph) {
-  if (!graph.HasKernel("_separable_conv2d")) return;
   for (Graph::Node* node : graph.Nodes()) {
-    if (!node->removed && IsDepthwise(node)) Fuse(graph, node);
+    if (!node->removed && IsDepthwise(node)) FuseBlock(graph, node);
   }
 }
 

@@ -17,14 +17,9 @@ struct Graph::Value {
 
 struct Graph::Values : absl::node_hash_map<std::string, Value> {};
 
-Graph::Graph(Model model, const Place& place, const std::vector<std::string>& kept,
-             std::shared_ptr<Folder> folder)
-    : model_(std::move(model)),
-      place_(place),
-      folder_(folder ? std::move(folder) : std::make_shared<Folder>(model_.weights, Limits())),
-      values_(std::make_unique<Values>()) {
+Graph::Graph(Model model, const std::vector<std::string>& kept, Compilation& compilation)
+    : model_(std::move(model)), compilation_(compilation), values_(std::make_unique<Values>()) {
   std::vector<Block>& blocks = model_.program.blocks;
-  names_made_ = std::ssize(blocks[0].vars);  // past those that earlier graphs have declared there
   for (const std::string& name : kept) ValueOf(name).observed = true;
   for (size_t index = 1; index < blocks.size(); ++index) {
     for (const OpDesc& op : blocks[index].ops) {
@@ -61,8 +56,9 @@ Model Graph::Finish() && {
 
 Graph::Value& Graph::ValueOf(const std::string& name) const { return (*values_)[name]; }
 
-bool Graph::HasKernel(const std::string& type, DataType dtype) const {
-  return OpRegistry::Has(type) && FindKernel(type, {dtype, place_});
+bool Graph::HasKernel(const std::string& type) const {
+  const auto serves = [&](DataType dtype) { return FindKernel(type, {dtype, place()}).has_value(); };
+  return std::ranges::any_of(back_end().precisions, serves);
 }
 
 std::vector<Graph::Node*> Graph::Nodes() {
@@ -113,7 +109,7 @@ const VarDesc* Graph::Declaration(const std::string& name) const {
 
 std::string Graph::NewName(const std::string& hint) {
   while (true) {
-    std::string name = StrCat(hint.substr(0, hint.find('#')), "#", ++names_made_);
+    std::string name = StrCat(hint.substr(0, hint.find('#')), "#", ++compilation_.names_made);
     if (!Declaration(name) && values_->try_emplace(name).second) return name;
   }
 }
@@ -124,9 +120,17 @@ std::string Graph::AddConstant(const std::string& hint, DenseTensor value) {
   return name;
 }
 
-void Graph::Classify(Node& node) const {
+void Graph::InferTypes(const Node& node) {
+  compilation_.types.ForEachOutput(node, [&](const std::string& name, ValueType type) {
+    if (!IsUpdatedInPlace(name)) compilation_.types.Learn(name, type);
+  });
+}
+
+void Graph::Classify(Node& node) {
+  const OpInfo& info = GetOpInfo(node.type);
+  node.traits = &info.traits;
   const auto is_updated = [&](const std::string& name) { return IsUpdatedInPlace(name); };
-  node.opaque = !OpRegistry::Schema(node.type).pure || HasReplacedKernel(node.type) ||
+  node.opaque = !info.schema.pure || HasReplacedKernel(node.type) ||
                 std::ranges::any_of(node.InputNames(), is_updated) ||
                 std::ranges::any_of(node.OutputNames(), is_updated);
 }
@@ -149,14 +153,15 @@ void Graph::Unlink(Node& node) {
 }
 
 void Graph::SetConstant(const std::string& name, DenseTensor value) {
-  folder_->NoteNewConstant(value);
+  compilation_.folder.NoteNewConstant(value);
+  compilation_.types.Learn(name, {value.dtype(), value.rank()});
   model_.weights[name] = std::move(value);
 }
 
 void Graph::FreeUnreadConstants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (IsNeeded(name)) continue;
-    if (const auto freed = model_.weights.extract(name)) folder_->NoteFreedConstant(freed.mapped());
+    if (const auto freed = model_.weights.extract(name)) compilation_.folder.NoteFreedConstant(freed.mapped());
   }
 }
 
@@ -166,6 +171,7 @@ Graph::Node* Graph::Insert(std::list<Node>::iterator next, OpDesc op) {
   position->position = position;
   Link(*position);
   Classify(*position);
+  InferTypes(*position);
   return &*position;
 }
 
@@ -184,6 +190,7 @@ void Graph::Replace(Node* node, OpDesc op) {
   static_cast<OpDesc&>(*node) = std::move(op);
   Link(*node);
   Classify(*node);
+  InferTypes(*node);
   FreeUnreadConstants(old_inputs);
 }
 
@@ -209,7 +216,7 @@ bool Graph::Fold(Node* node, const Place& where) {
     if (!Constant(name)) return false;
     inputs[name] = *Constant(name);
   }
-  std::optional<NamedTensors> outputs = folder_->Run(*node, inputs, where);
+  std::optional<NamedTensors> outputs = compilation_.folder.Run(*node, inputs, where);
   if (!outputs) return false;
   for (auto& [name, output] : *outputs) SetConstant(name, std::move(output));
   Remove(node);

@@ -6,12 +6,26 @@
 #include <vector>
 
 #include "framework/program/program.h"
+#include "ops/passes/back_end.h"
 #include "ops/passes/folding.h"
+#include "ops/passes/value_types.h"
 
 namespace scull {
 
-// Block 0 of a lowered program as passes see it: who writes and who reads each value, and which
-// values are constants. Edits keep that up to date.
+// What the graphs of one model's blocks share.
+struct Compilation {
+  Compilation(const Model& model, const Place& where, const Limits& limits = {})
+      : place(where), back_end(BackEndOf(where)), folder(model.weights, limits), types(model) {}
+
+  const Place place;
+  const BackEnd& back_end;
+  Folder folder;
+  ValueTypes types;
+  int64_t names_made = 0;
+};
+
+// Block 0 of a lowered program as passes see it: who writes and who reads each value, its type,
+// and which values are constants. Edits keep that up to date.
 class Graph {
   struct Read;
 
@@ -22,21 +36,22 @@ class Graph {
     // A pass may read it, and feed it the same values as before, but not fuse, move or drop it.
     bool opaque = false;
     bool removed = false;
+    const OpTraits* traits = nullptr;
+    std::string why_plain = {};  // from a pass that would have tuned it; any pass may set this
     // Its entries in the graph's lists, so that an edit searches none of them.
     std::list<Node>::iterator position = {};
     std::vector<std::list<Read>::iterator> reads = {};
   };
 
   // Every weight is a constant unless an op writes it. The host may read `kept` variables, and may
-  // change persistable ones that `model.weights` lacks. Graphs that are parts of one model share a
-  // `folder`.
-  Graph(Model model, const Place& place, const std::vector<std::string>& kept,
-        std::shared_ptr<Folder> folder = nullptr);
+  // change persistable ones that `model.weights` lacks.
+  Graph(Model model, const std::vector<std::string>& kept, Compilation& compilation);
   ~Graph();
   Model Finish() &&;
 
-  const Place& place() const { return place_; }
-  bool HasKernel(const std::string& type, DataType dtype = DataType::kFloat32) const;
+  const Place& place() const { return compilation_.place; }
+  const BackEnd& back_end() const { return compilation_.back_end; }
+  bool HasKernel(const std::string& type) const;  // in any of the back end's precisions
 
   // In running order. Nodes stay valid after edits, so check `removed` while going through them.
   std::vector<Node*> Nodes();
@@ -55,8 +70,9 @@ class Graph {
   // The reader, if it is not opaque and nothing else needs the value: it may be fused away.
   Node* OnlyReader(const std::string& name) const;
   const DenseTensor* Constant(const std::string& name) const;  // or null
-  // What the program declares: binding for the dtype and rank of an input, else only a hint.
-  const VarDesc* Declaration(const std::string& name) const;
+  ValueType TypeOf(const std::string& name) const { return compilation_.types[name]; }
+  // Applies the node's type rules again, now that more may be known of its inputs.
+  void InferTypes(const Node& node);
 
   std::string NewName(const std::string& hint);
   std::string AddConstant(const std::string& hint, DenseTensor value);
@@ -82,20 +98,19 @@ class Graph {
   struct Value;
   struct Values;
 
+  const VarDesc* Declaration(const std::string& name) const;
   Value& ValueOf(const std::string& name) const;
   Node* Insert(std::list<Node>::iterator next, OpDesc op);
   void Link(Node& node);
   void Unlink(Node& node);
   void SetConstant(const std::string& name, DenseTensor value);
   void FreeUnreadConstants(const std::vector<std::string>& names);
-  void Classify(Node& node) const;
+  void Classify(Node& node);
 
   Model model_;
-  Place place_;
-  std::shared_ptr<Folder> folder_;
+  Compilation& compilation_;
   std::list<Node> nodes_;
   std::unique_ptr<Values> values_;
-  int64_t names_made_ = 0;
 };
 
 }  // namespace scull

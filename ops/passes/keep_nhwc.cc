@@ -9,8 +9,7 @@
 #include "ops/fused/epilogue.h"
 #include "ops/passes/layout.h"
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
-#include "ops/passes/value_types.h"
+#include "ops/passes/steps.h"
 
 namespace scull {
 namespace {
@@ -32,24 +31,18 @@ bool ReducesPixels(const OpDesc& op) {
 
 class Mover {
  public:
-  explicit Mover(Graph& graph) : graph_(graph), types_(graph) {}
+  explicit Mover(Graph& graph) : graph_(graph) {}
 
   void Visit(Graph::Node* node) {
     if (node->removed || node->opaque) return;
     if (OrderOf(node)) return MergeTranspositions(node);
     const auto has_twin = [&](const std::string& name) { return Twin(name) != nullptr; };
-    if (IsArithmetic(*node)) {
-      if (has_twin(node->Input("X")) || has_twin(node->Input("Y"))) MoveArithmetic(node);
-    } else if (node->type == "shape") {
-      if (has_twin(node->Input("Input"))) MoveShape(node);
-    } else if (node->type == "concat") {
-      if (std::ranges::any_of(node->Inputs("X"), has_twin)) MoveAlongAxis(node);
-    } else if (node->Inputs("X").size() == 1 && has_twin(node->Input("X"))) {
-      MoveOpOfOneImage(node);
-    } else if (node->type == "pool2d" && types_[node->Input("X")].is_float32 &&
-               node->Attr<std::string_view>("data_format") == "NHWC" && CanPool(*node)) {
-      graph_.Replace(node, FusedPool(*node));
-    }
+    if (std::ranges::none_of(node->InputNames(), has_twin)) return TunePoolInNhwc(node);
+    if (node->traits->elementwise(*node)) return MoveElementwise(node);
+    if (node->traits->layout_agnostic(*node)) return MoveLayoutAgnostic(node);
+    if (node->type == "shape" && has_twin(node->Input("Input"))) return MoveShape(node);
+    if (node->Inputs("X").size() == 1 && has_twin(node->Input("X"))) MoveOpOfOneImage(node);
+    TunePoolInNhwc(node);
   }
 
  private:
@@ -60,8 +53,6 @@ class Mover {
     return std::ranges::equal(producer->Attr<Ints>("order"), kToNchw) ? &producer->Input("X")
                                                                       : nullptr;
   }
-
-  bool IsImage(const std::string& name) const { return Twin(name) || types_[name].is_image(); }
 
   std::string AsNhwc(Graph::Node* reader, const std::string& name) {
     const std::string* twin = Twin(name);
@@ -111,37 +102,70 @@ class Mover {
     return dims;
   }
 
-  void MoveArithmetic(Graph::Node* node) {
-    const int axis = node->Attr<int>("axis");
-    for (const char* slot : {"X", "Y"}) {
-      const std::string& name = node->Input(slot);
-      const DenseTensor* constant = FloatConstant(graph_, name);
-      if (constant ? !AlignedDims(constant->dims(), axis) : !IsImage(name)) return;
+  void MoveElementwise(Graph::Node* node) {
+    const OpSchema& schema = OpRegistry::Schema(node->type);
+    if (schema.outputs.size() != 1 || node->Outputs(schema.outputs[0].name).size() != 1 ||
+        !IsTuned(graph_, ResultOf(*node)) || node->inputs.contains("axis")) {
+      return;
     }
     OpDesc op = *node;
-    op.attrs["axis"] = -1;
-    for (const char* slot : {"X", "Y"}) {
-      std::string& name = op.inputs[slot][0];
-      if (const DenseTensor* constant = FloatConstant(graph_, name)) {
-        DenseTensor aligned = *constant;
-        name = graph_.AddConstant(name, aligned.Resize(*AlignedDims(constant->dims(), axis)));
+    // Paddle's arithmetic may line the shorter shape up at an axis.
+    const bool has_axis = node->traits->is_built_in && std::ranges::count(schema.attrs, "axis", &AttrSpec::name) > 0;
+    const int axis = has_axis ? std::exchange(op.attrs["axis"], -1).As<int>() : -1;
+    std::vector<std::string*> operands;
+    for (const SlotSpec& slot : schema.inputs) {
+      if (!op.inputs.contains(slot.name)) continue;
+      for (std::string& name : op.inputs[slot.name]) {
+        const DenseTensor* constant = FloatConstant(graph_, name);
+        if (constant ? !AlignedDims(constant->dims(), axis) : !IsImage(graph_, name)) return;
+        operands.push_back(&name);
       }
-      name = AsNhwc(node, name);
+    }
+    if (operands.empty()) return;
+    for (std::string* name : operands) {
+      if (const DenseTensor* constant = FloatConstant(graph_, *name)) {
+        DenseTensor aligned = *constant;
+        *name = graph_.AddConstant(*name, aligned.Resize(*AlignedDims(constant->dims(), axis)));
+      }
+      *name = AsNhwc(node, *name);
     }
     Move(node, std::move(op));
   }
 
-  void MoveAlongAxis(Graph::Node* node) {
-    const int axis = node->Attr<int>("axis");
-    const auto is_image = [&](const std::string& name) { return IsImage(name); };
-    if (!HasFixedAttrs(*node) || axis < -4 || axis >= 4 ||
-        !std::ranges::all_of(node->Inputs("X"), is_image)) {
+  void MoveLayoutAgnostic(Graph::Node* node) {
+    const OpSchema& schema = OpRegistry::Schema(node->type);
+    if (schema.inputs.empty() || schema.outputs.empty()) return;
+    const std::vector<std::string>& images = node->Inputs(schema.inputs[0].name);
+    const std::vector<std::string>& results = node->Outputs(schema.outputs[0].name);
+    const auto is_image = [&](const std::string& name) { return IsImage(graph_, name); };
+    const auto has_twin = [&](const std::string& name) { return Twin(name) != nullptr; };
+    const auto is_tuned = [&](const std::string& name) { return IsTuned(graph_, name); };
+    if (std::ranges::none_of(images, has_twin) || !std::ranges::all_of(images, is_image) ||
+        results.empty() || !std::ranges::all_of(results, is_tuned)) {
       return;
     }
     OpDesc op = *node;
-    op.attrs["axis"] = kToNchw[(axis + 4) % 4];
-    for (std::string& name : op.inputs["X"]) name = AsNhwc(node, name);
+    if (const std::string& attr = node->traits->axis_attr; !attr.empty()) {
+      if (!HasFixedAttrs(op)) return;
+      const auto axis = op.Attr<int64_t>(attr);
+      if (axis < -4 || axis >= 4) return;
+      op.attrs[attr] = kToNchw[(axis + 4) % 4];
+    }
+    if (const std::string& attr = node->traits->layout_attr; !attr.empty()) {
+      if (op.inputs.contains(attr) || !SaysNchw(op, attr.c_str())) return;
+      op.attrs[attr] = "NHWC";
+    }
+    for (std::string& name : op.inputs[schema.inputs[0].name]) name = AsNhwc(node, name);
     Move(node, std::move(op));
+  }
+
+  void TunePoolInNhwc(Graph::Node* node) {
+    if (node->type != "pool2d" || !RequireTuned(graph_, node, node->Input("X")) ||
+        !RequireRewritable(node) || !CanPool(*node)) {
+      return;
+    }
+    const bool is_nhwc = node->Attr<std::string_view>("data_format") == "NHWC";
+    if (Require(node, is_nhwc, "its input is not in NHWC")) graph_.Replace(node, FusedPool(*node));
   }
 
   bool CanPool(const OpDesc& op) const { return graph_.HasKernel("_pool2d") && HasFixedAttrs(op); }
@@ -197,11 +221,9 @@ class Mover {
 
   void MoveOpOfOneImage(Graph::Node* node) {
     const std::string twin = *Twin(node->Input("X"));
-    if (node->type == "split") return MoveAlongAxis(node);
     if (IsOneOf(*node, {"batch_norm", "affine_channel"})) return MoveNormalization(node, twin);
     OpDesc op = *node;
     op.inputs["X"] = {twin};
-    if (IsUnary(op) || QuantizesUniformly(op)) return Move(node, std::move(op));
     if (op.type == "pool2d" && SaysNchw(op, "data_format") && CanPool(op)) {
       return Move(node, FusedPool(std::move(op)));
     }
@@ -210,10 +232,6 @@ class Mover {
       op.attrs["dim"] = IntList{1, 2};
       if (op.Attr<bool>("keep_dim")) return Move(node, std::move(op));
       return graph_.Replace(node, std::move(op));
-    }
-    if (IsResize(op) && SaysNchw(op, "data_layout")) {
-      op.attrs["data_layout"] = "NHWC";
-      return Move(node, std::move(op));
     }
     if (op.type == "prelu" && graph_.HasKernel("_activate")) {
       const auto activation = MatchActivation(graph_, op);
@@ -226,7 +244,6 @@ class Mover {
   }
 
   Graph& graph_;
-  const ValueTypes types_;
   std::map<std::pair<std::string, IntList>, std::string> turned_;  // results, by input and order
 };
 

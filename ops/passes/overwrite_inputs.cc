@@ -1,22 +1,14 @@
 #include <map>
 
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
+#include "ops/passes/queries.h"
 
 namespace scull {
 namespace {
 
 // Whether the op's result has a buffer to itself, which is no view of an input that lives on.
 bool OwnsResult(const Graph::Node* node) {
-  return node && node->type.starts_with('_') && node->type != "_transpose";
-}
-
-// The inputs that an op can work on in place.
-std::vector<const char*> Candidates(const OpDesc& op) {
-  if (op.type == "_binary") return {"X", "Y"};
-  if (op.type == "_upsample_add") return {"Base"};
-  if (IsOneOf(op, {"_activate", "_softmax", "_layer_norm"})) return {"X"};
-  return {};
+  return node && IsPrivate(*node) && !node->traits->may_return_view;
 }
 
 }  // namespace
@@ -25,7 +17,7 @@ void OverwriteInputs(Graph& graph) {
   std::map<std::string, size_t> reads_done;  // by earlier ops that keep no view of the value
   for (Graph::Node* node : graph.Nodes()) {
     std::vector<std::string> slots;
-    for (const char* slot : Candidates(*node)) {
+    for (const std::string& slot : node->traits->overwritable) {
       const std::string& name = node->Input(slot);
       if (OwnsResult(graph.Producer(name)) && !graph.IsObserved(name) &&
           reads_done[name] + 1 == graph.CountReads(name)) {

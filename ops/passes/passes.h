@@ -1,11 +1,11 @@
+// Every pass keeps the program's results, but for rounding.
 #pragma once
 
-#include "ops/passes/graph.h"
+#include "framework/core/export.h"
 
 namespace scull {
 
-// Runs the passes below, in order. The program's results stay the same but for rounding.
-void Optimize(Graph& graph);
+class Graph;
 
 // Computes what depends on no input, and turns constant tensors that stand for attributes into
 // them.
@@ -17,29 +17,31 @@ void RemoveDeadCode(Graph& graph);
 // Drops ops that return their input, such as `assign` and most `dropout`.
 void RemoveCopies(Graph& graph);
 
-// Recognises swish, hard swish and GELU where they are spelled out, and x + x * gate.
-void ComposeGates(Graph& graph);
+// Those three run for every place. Each back end lists which of the rest it wants (see back_end.h),
+// and has the kernels of the private ops in ops/fused/ that they bring in.
 
-// The rest bring in the private ops of ops/fused/, for float32, where the place has their kernels.
+// Recognises swish, hard swish and GELU where they are spelled out.
+SCULL_API void ComposeGates(Graph& graph);
+
+// Apply the files in fusions/ for which the place has the kernel (see fusion.h).
+SCULL_API void ApplyEarlyFusions(Graph& graph);
+SCULL_API void ApplyLateFusions(Graph& graph);
 
 // These two pack constant weights, and take in the ops that follow (see tail.h).
-void FuseConvolutions(Graph& graph);
-void FuseLinearLayers(Graph& graph);
+SCULL_API void FuseConvolutions(Graph& graph);
+SCULL_API void FuseLinearLayers(Graph& graph);
 
 // Splits an LSTM into one matrix product over all steps, and the part that must go step by step.
 void FuseLstms(Graph& graph);
 
 // Keeps images in NHWC from one fused convolution to the next.
-void KeepNhwc(Graph& graph);
+SCULL_API void KeepNhwc(Graph& graph);
 
 // Joins a depthwise convolution with the 1x1 ones around it.
 void FuseSeparableBlocks(Graph& graph);
 
-// Lets a sum or concatenation of images do their nearest-neighbour enlargement itself.
-void FuseUpsampling(Graph& graph);
-
-// Puts SIMD ops in place of the remaining arithmetic, activations, softmax and the like.
-void UseTunedOps(Graph& graph);
+// Puts tuned ops in place of the remaining arithmetic, activations, softmax and the like.
+SCULL_API void UseTunedOps(Graph& graph);
 
 // Lets an element-wise op write over an input that nothing will read again.
 void OverwriteInputs(Graph& graph);

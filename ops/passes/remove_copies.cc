@@ -1,5 +1,5 @@
 #include "ops/passes/passes.h"
-#include "ops/passes/patterns.h"
+#include "ops/passes/queries.h"
 
 namespace scull {
 namespace {

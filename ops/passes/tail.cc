@@ -22,11 +22,11 @@ void Tail::TakeAffineSteps(const Channels& channels) {
   }
 }
 
-void Tail::TakeResidual(const ValueTypes& types, int rank) {
+void Tail::TakeResidual(int rank) {
   Graph::Node* next = Next();
   if (!next || next->type != "elementwise_add" || next->Attr<int>("axis") != -1) return;
   const std::string& other = OtherOperand(*next, result());
-  if (!types[other].is_float32 || (rank >= 0 && types[other].rank != rank)) return;
+  if (!IsTuned(graph_, other) || (rank >= 0 && graph_.TypeOf(other).rank != rank)) return;
   residual = other;
   nodes_.push_back(next);
 }

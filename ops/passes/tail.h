@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ops/passes/patterns.h"
-#include "ops/passes/value_types.h"
+#include "ops/passes/steps.h"
 
 namespace scull {
 
@@ -14,7 +13,7 @@ class Tail {
   // Each of these takes in the next ops if they are of its kind.
   void TakeAffineSteps(const Channels& channels);
   // Only a value of this rank, unless that is unknown.
-  void TakeResidual(const ValueTypes& types, int rank);
+  void TakeResidual(int rank);
   void TakeActivation(const Channels& channels);
   void TakeScalarSteps(int rank);
 

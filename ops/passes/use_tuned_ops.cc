@@ -2,29 +2,15 @@
 
 #include <algorithm>
 
+#include "framework/registry/op_registry.h"
 #include "ops/passes/passes.h"
+#include "ops/passes/products.h"
 #include "ops/passes/tail.h"
 
 namespace scull {
 namespace {
 
 using Names = absl::flat_hash_set<std::string>;
-
-// Whether the last bit of an input can change the result by a whole step.
-bool IsDiscontinuous(const OpDesc& op) {
-  if (op.type == "cast") {
-    return !HasFixedAttrs(op) || !IsFloatingPoint(op.Attr<DataType>("out_dtype"));
-  }
-  return IsOneOf(op, {"ceil", "elementwise_floordiv", "elementwise_mod", "equal", "floor",
-                      "greater_equal", "greater_than", "less_equal", "less_than", "not_equal",
-                      "round", "sign", "trunc", "trunc_divide"});
-}
-
-// Whether no program could count on exact inputs giving an exact result.
-bool HidesRounding(const OpDesc& op) {
-  return op.type.starts_with('_') || IsOneOf(op, {"gelu", "layer_norm", "matmul", "matmul_v2",
-                                                  "shape", "sigmoid", "silu", "softmax", "tanh"});
-}
 
 // The values whose arithmetic must be done as it is written. Models compute indices in float32, and
 // floor(41 / 41) is 1 where floor(41 * (1 / 41)) is 0.
@@ -33,9 +19,14 @@ Names FindExactValues(Graph& graph) {
   const auto is_exact = [&](const std::string& name) { return exact.contains(name); };
   const std::vector<Graph::Node*> nodes = graph.Nodes();
   std::for_each(nodes.rbegin(), nodes.rend(), [&](const Graph::Node* node) {
-    if (IsDiscontinuous(*node) ||
-        (!HidesRounding(*node) && std::ranges::any_of(node->OutputNames(), is_exact))) {
-      for (std::string& name : node->InputNames()) exact.insert(std::move(name));
+    const bool hides_rounding = IsPrivate(*node) || node->traits->inexact(*node);
+    if (node->traits->stepwise(*node) ||
+        (!hides_rounding && std::ranges::any_of(node->OutputNames(), is_exact))) {
+      const std::vector<SlotSpec>& specs = OpRegistry::Schema(node->type).inputs;
+      for (const auto& [slot, names] : node->inputs) {
+        const auto spec = std::ranges::find(specs, slot, &SlotSpec::name);
+        if (spec == specs.end() || spec->use != SlotUse::kShapeOnly) exact.insert(names.begin(), names.end());
+      }
     }
   });
   return exact;
@@ -43,20 +34,33 @@ Names FindExactValues(Graph& graph) {
 
 class Tuner {
  public:
-  explicit Tuner(Graph& graph) : graph_(graph), types_(graph), exact_(FindExactValues(graph)) {}
+  explicit Tuner(Graph& graph) : graph_(graph), exact_(FindExactValues(graph)) {}
 
   void Visit(Graph::Node* node) {
-    if (!node->removed && !node->opaque && IsResize(*node)) return TuneResize(node);
-    if (!Rewritable(node) || node->Inputs("X").size() != 1) return;
-    if (!types_[node->Input("X")].is_float32) return;
-    if (TuneActivation(node) || TuneArithmetic(node)) return;
-    std::optional<OpDesc> tuned = TunedForm(*node);
-    if (tuned && graph_.HasKernel(tuned->type)) graph_.Replace(node, std::move(*tuned));
+    if (node->removed || node->Inputs("X").size() != 1) return;
+    if (IsOneOf(*node, {"nearest_interp", "nearest_interp_v2", "bilinear_interp", "bilinear_interp_v2"})) {
+      return TuneResize(node);
+    }
+    if (TuneActivation(node)) return;
+    if (IsBasicArithmetic(*node)) return TuneArithmetic(node);
+    if (IsOneOf(*node, {"matmul", "matmul_v2"})) return TuneProduct(node);
+    if (node->type == "softmax") TuneAlone(node, "_softmax", {{"axis", "axis"}});
+    if (node->type == "transpose2") TuneAlone(node, "_transpose", {{"order", "axis"}});
+    if (node->type == "layer_norm") {
+      TuneAlone(node, "_layer_norm", {{"axis", "begin_norm_axis"}, {"epsilon", "epsilon"}});
+    }
   }
 
  private:
+  // Whether the place has the private op, and nothing stands in the way of using it.
+  bool CanBecome(Graph::Node* node, const char* type) const {
+    const auto is_tuned = [&](const std::string& name) { return RequireTuned(graph_, node, name); };
+    return graph_.HasKernel(type) && RequireRewritable(node) &&
+           std::ranges::all_of(node->InputNames(), is_tuned);
+  }
+
   void Finish(Tail& tail, OpDesc op) {
-    if (!exact_.contains(tail.result())) tail.TakeScalarSteps(types_[tail.result()].rank);
+    if (!exact_.contains(tail.result())) tail.TakeScalarSteps(graph_.TypeOf(tail.result()).rank);
     op.outputs = {{"Out", {tail.result()}}};
     tail.AddEpilogueTo(op);
     tail.ReplaceWith(std::move(op));
@@ -65,9 +69,12 @@ class Tuner {
   // Its sizes may come from tensors.
   void TuneResize(Graph::Node* node) {
     const auto method = node->Attr<std::string_view>("interp_method");
-    if (!types_[node->Input("X")].is_image() || (method != "nearest" && method != "bilinear") ||
-        node->Attr<std::string_view>("data_layout") != "NHWC" || !node->Inputs("out_d").empty() ||
-        !graph_.HasKernel("_resize")) {
+    const bool is_nhwc = graph_.TypeOf(node->Input("X")).rank == 4 &&
+                         node->Attr<std::string_view>("data_layout") == "NHWC";
+    if ((method != "nearest" && method != "bilinear") || !node->Inputs("out_d").empty() ||
+        !graph_.HasKernel("_resize") || !RequireFree(node) ||
+        !RequireTuned(graph_, node, node->Input("X")) ||
+        !Require(node, is_nhwc, "its input is not in NHWC")) {
       return;
     }
     OpDesc op = *node;
@@ -77,14 +84,17 @@ class Tuner {
   }
 
   bool TuneActivation(Graph::Node* node) {
-    const std::string& x = node->Input("X");
-    auto activation = MatchActivation(graph_, *node);
-    if (!activation) {
-      activation = MatchScalarAffine(graph_, *node, x, types_[x].rank);
-      if (activation && exact_.contains(ResultOf(*node))) return false;
+    const std::string x = node->Input("X");
+    if (!HasFixedAttrs(*node)) {
+      if (IsOneOf(*node, {"scale", "clip"})) RequireRewritable(node);
+      return false;
     }
+    auto activation = MatchActivation(graph_, *node);
+    const bool is_affine = !activation;
+    if (is_affine) activation = MatchScalarAffine(graph_, *node, x, graph_.TypeOf(x).rank);
     if (!activation || activation->kind == fused::ActivationKind::kPRelu ||
-        !graph_.HasKernel("_activate")) {
+        !CanBecome(node, "_activate") ||
+        !Require(node, !is_affine || !exact_.contains(ResultOf(*node)), "its result must be exact")) {
       return false;
     }
     Tail tail(graph_, node);
@@ -93,51 +103,33 @@ class Tuner {
     return true;
   }
 
-  bool TuneArithmetic(Graph::Node* node) {
-    if (!IsOneOf(*node,
-                 {"elementwise_add", "elementwise_sub", "elementwise_mul", "elementwise_div"}) ||
-        !graph_.HasKernel("_binary")) {
-      return false;
-    }
-    const ValueType x = types_[node->Input("X")], y = types_[node->Input("Y")];
+  void TuneArithmetic(Graph::Node* node) {
+    if (!CanBecome(node, "_binary")) return;
+    const int x = graph_.TypeOf(node->Input("X")).rank, y = graph_.TypeOf(node->Input("Y")).rank;
     const int axis = node->Attr<int>("axis");
-    const bool aligns_ends =
-        axis == -1 || (std::min(x.rank, y.rank) >= 0 && axis == std::abs(x.rank - y.rank));
-    if (!y.is_float32 || !aligns_ends) return false;
+    const bool aligns_ends = axis == -1 || (std::min(x, y) >= 0 && axis == std::abs(x - y));
+    if (!Require(node, aligns_ends, "it broadcasts from an axis")) return;
     Tail tail(graph_, node);
     tail.TakeActivation({.count = 0, .axis = 0, .rank = ValueType::kUnknownRank});
     const std::string operation = node->type.substr(node->type.find('_') + 1);
     Finish(tail, {"_binary", node->inputs, {}, {{"operation", operation}}});
-    return true;
   }
 
-  // The private op that does the same as this one alone.
-  std::optional<OpDesc> TunedForm(const OpDesc& op) const {
-    const auto with = [&](const char* type, AttributeMap attrs) {
-      return OpDesc{type, op.inputs, {{"Out", {ResultOf(op)}}}, std::move(attrs)};
-    };
-    if (op.type == "softmax") return with("_softmax", {{"axis", op.GetAttr("axis")}});
-    if (op.type == "transpose2") return with("_transpose", {{"order", op.GetAttr("axis")}});
-    if (op.type == "layer_norm") {
-      for (const std::string& name : op.InputNames()) {
-        if (!types_[name].is_float32) return {};
-      }
-      return with("_layer_norm",
-                  {{"axis", op.GetAttr("begin_norm_axis")}, {"epsilon", op.GetAttr("epsilon")}});
-    }
-    if (op.type == "matmul_v2" && !op.Attr<bool>("trans_x")) {
-      return with("_matmul", {{"transpose_y", op.GetAttr("trans_y")}});
-    }
-    // The older op has rules of its own for vectors.
-    if (op.type == "matmul" && !op.Attr<bool>("transpose_X") && types_[ResultOf(op)].rank >= 2) {
-      return with("_matmul",
-                  {{"transpose_y", op.GetAttr("transpose_Y")}, {"alpha", op.GetAttr("alpha")}});
-    }
-    return {};
+  void TuneProduct(Graph::Node* node) {
+    if (!graph_.HasKernel("_matmul") || !RequireRewritable(node)) return;
+    if (std::optional<OpDesc> tuned = TunedProduct(graph_, node)) graph_.Replace(node, std::move(*tuned));
+  }
+
+  // `attrs` has the private op's attributes, and their names in the plain one.
+  void TuneAlone(Graph::Node* node, const char* type,
+                 std::initializer_list<std::pair<const char*, const char*>> attrs) {
+    if (!CanBecome(node, type)) return;
+    OpDesc op{type, node->inputs, {{"Out", {ResultOf(*node)}}}};
+    for (const auto& [ours, theirs] : attrs) op.attrs[ours] = node->GetAttr(theirs);
+    graph_.Replace(node, std::move(op));
   }
 
   Graph& graph_;
-  const ValueTypes types_;
   const Names exact_;
 };
 

@@ -1,35 +1,32 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <memory>
 
-#include "ops/passes/graph.h"
+#include "framework/program/program.h"
+#include "framework/registry/op_traits.h"
 
 namespace scull {
 
-// What is certain about a value before any input has been seen. Declarations of intermediate
-// variables play no part, since real files get them wrong.
-struct ValueType {
-  static constexpr int kUnknownRank = -1;
-
-  bool is_float32 = false;
-  int rank = kUnknownRank;
-
-  bool is_image() const { return is_float32 && rank == 4; }
-};
-
-// The types of a graph's values as it stands. Values made later are unknown, unless constant.
+// What is certain about the values of a whole program. It comes from the inputs' declarations, the
+// weights and the ops' rules. Other declarations play no part, since real files get them wrong.
 class ValueTypes {
  public:
-  explicit ValueTypes(Graph& graph);
+  explicit ValueTypes(const Model& model);
+  ~ValueTypes();
 
   ValueType operator[](const std::string& name) const;
 
- private:
-  ValueType Infer(const OpDesc& op) const;
-  int InferRank(const OpDesc& op, int rank) const;
+  // Adds to what is known of a value that has one writer, as passes make new ones and fix old ones.
+  void Learn(const std::string& name, ValueType type);
+  // Applies the op's rules to each of its outputs.
+  void ForEachOutput(const OpDesc& op, FunctionRef<void(const std::string&, ValueType)> use) const;
 
-  const Graph& graph_;
-  absl::flat_hash_map<std::string, ValueType> types_;
+ private:
+  struct Table;
+
+  bool Sweep(const Program& program, int block, std::vector<bool>& visited);
+
+  std::unique_ptr<Table> types_;
 };
 
 }  // namespace scull

@@ -2,13 +2,13 @@ option(SCULL_FUZZERS "Build the libFuzzer programs, which need Clang" OFF)
 
 if(SCULL_FUZZERS)
   # Kernels are left out: their loops would drown the fuzzer in coverage that leads nowhere.
-  foreach(layer framework formats ops api)
+  foreach(layer framework formats ops image_ops api)
     target_compile_options(scull_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()
 
 add_library(fuzz_support STATIC target.cc programs.cc)
-target_link_libraries(fuzz_support PUBLIC scull scull_options scull_op_cases)
+target_link_libraries(fuzz_support PUBLIC scull_options scull_op_cases scull_static)
 target_compile_options(fuzz_support PUBLIC $<$<CONFIG:Release>:-O0>)
 
 add_library(fuzz_mutation_main OBJECT mutation_main.cc)

@@ -1,5 +1,5 @@
 add_library(scull_op_cases STATIC op_case.cc)
-target_link_libraries(scull_op_cases PUBLIC scull PRIVATE scull_options absl::strings simdjson::simdjson)
+target_link_libraries(scull_op_cases PRIVATE scull_options absl::strings simdjson::simdjson)
 # Comparing large results is most of the time that the enlarged cases take.
 target_compile_options(scull_op_cases PRIVATE -O1)
 

@@ -20,7 +20,7 @@ struct OpCase {
   // The types of its ops, once imported.
   std::set<std::string> OpTypes() const;
 
-  std::string name;                // family/function/op
+  std::string name;                // family/file/function/op
   std::string where;               // file:line
   std::string op;                  // one OpDesc as protobuf text, or else
   std::string program;             // a whole export, as protobuf text or PIR

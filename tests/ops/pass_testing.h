@@ -8,11 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "api/compiled_model.h"
 #include "api/predictor.h"
-#include "framework/program/verifier.h"
 #include "framework/registry/op_registry.h"
-#include "ops/import/single_assignment.h"
-#include "ops/passes/passes.h"
 #include "tests/testing.h"
 
 namespace scull::testing {
@@ -135,13 +133,10 @@ class Net {
   std::string Optimized(const Name& output) const { return Optimized(std::vector{output}); }
 
   // The model as the passes leave it.
-  Model Compiled(const Name& output) const {
+  Model Compiled(const Name& output, std::vector<PlainOp>* plain_ops = nullptr) const {
     Model model = Fetching({output});
-    Verify(model.program, {});
-    LowerToSingleAssignment(model.program);
-    Graph graph(std::move(model), CPUPlace(), {});
-    Optimize(graph);
-    return std::move(graph).Finish();
+    model.program = Lower(std::move(model.program), {});
+    return Optimize(std::move(model), CPUPlace(), {}, {}, plain_ops);
   }
 
   void CheckRefused(const Name& output) const {

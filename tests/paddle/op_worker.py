@@ -44,19 +44,20 @@ Feature = tuple[str, str]
 @dataclass(frozen=True)
 class Generator:
     family: str
+    stem: str  # of its file, which is also that of the ops' declarations and kernels
     function: oracle.Maker
     op: str
 
     @property
     def file(self) -> str:
-        return f"{self.family}/{self.function.__name__}"
+        return f"{self.family}/{self.stem}/{self.function.__name__}"
 
     @property
     def name(self) -> str:
         return f"{self.file}/{self.op}"
 
     def matches(self, patterns: list[str]) -> bool:
-        names = (self.family, self.function.__name__, self.op, self.file, self.name)
+        names = (*self.name.split("/"), self.file, self.name)
         return not patterns or any(fnmatch(name, p) for name in names for p in patterns)
 
     def draw(self, seed: int, index: int) -> tuple[oracle.Op | oracle.Fn, oracle.Draw]:
@@ -70,9 +71,9 @@ def draws(generator: Generator, seed: int, count: int) -> list[Any]:
 
 
 def load_generators() -> list[Generator]:
-    for path in sorted(Path(__file__).with_name("cases").glob("*.py")):
-        importlib.import_module(f"cases.{path.stem}")
-    return [Generator(f.__module__.split(".")[-1], f, op) for f, op in oracle.GENERATORS]
+    for path in sorted(Path(__file__).with_name("cases").glob("*/*.py")):
+        importlib.import_module(f"cases.{path.parent.name}.{path.stem}")
+    return [Generator(*f.__module__.split(".")[1:], f, op) for f, op in oracle.GENERATORS]
 
 
 def is_ours(case: oracle.Op | oracle.Fn) -> bool:
@@ -224,8 +225,8 @@ def chosen_generators(args: argparse.Namespace) -> list[Generator]:
     # Whole files are rewritten, and those of generators that are gone are removed.
     files = {generator.file for generator in generators}
     kept = {generator.file for generator in every} - files
-    for path in args.folder.glob(f"*/*{SUFFIX}"):
-        if f"{path.parent.name}/{path.name.removesuffix(SUFFIX)}" not in kept:
+    for path in args.folder.glob(f"*/*/*{SUFFIX}"):
+        if path.relative_to(args.folder).as_posix().removesuffix(SUFFIX) not in kept:
             path.unlink()
     return [generator for generator in every if generator.file in files]
 

@@ -87,7 +87,7 @@ void ResizeTableImage(Keys& keys, Draft& draft) {
   keys.Ignore({"resize_bboxes", "infer_mode"});
 }
 
-void Pad(Keys& keys, Draft& draft) {
+void PadLine(Keys& keys, Draft& draft) {
   const Size size = keys.HeightFirst("size", Size{});
   draft.Add([=, multiple = keys.Length("size_div", kStride)](Picture& picture) {
     picture.Pad(size == Size{} ? RoundedUp(picture.size(), multiple) : size);
@@ -109,7 +109,7 @@ bool AddOcrStep(const std::string& step, Keys& keys, Draft& draft) {
   } else if (step == "Resize" && !keys.Has("target_size")) {
     draft.AddResize([size = keys.HeightFirst("size", Size{640, 640})](Size) { return size; });
   } else if (step == "Pad") {
-    Pad(keys, draft);
+    PadLine(keys, draft);
   } else if (step.ends_with("Encode") || step == "KeepKeys") {  // for the labels, in training
     keys.Ignore(keys.NotApplied());
   } else {

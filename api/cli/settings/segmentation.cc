@@ -7,7 +7,7 @@
 namespace scull::cli {
 namespace {
 
-void Resize(Keys& keys, Draft& draft) {
+void ResizeScene(Keys& keys, Draft& draft) {
   // PaddleX has other defaults for segmenting, but not for its model that finds anomalies.
   const bool fits = draft.is_paddlex() && draft.paddlex_model != "STFPM";
   const bool keeps_ratio = keys.Flag("keep_ratio", fits);
@@ -81,7 +81,7 @@ bool AddSegmentationStep(const std::string& step, Keys& keys, Draft& draft) {
     draft.Normalize(1.0 / 255, keys.Reals("mean", PerChannel{0.5}),
                     keys.Reals("std", PerChannel{0.5}));
   } else if (step == "Resize") {
-    Resize(keys, draft);
+    ResizeScene(keys, draft);
   } else if (step == "ResizeByLong") {
     Limit(draft, Longer, keys.Length("long_size"), keys.Length("long_size"));
   } else if (step == "ResizeByShort") {

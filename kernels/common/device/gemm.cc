@@ -1,14 +1,11 @@
-// Matrix products on a device, plain and fused.
+// Matrix products on a device.
 
 #include "kernels/common/gemm.h"
 
 #include <climits>
 
-#include "kernels/common/device/epilogue.h"
 #include "kernels/common/device/library.h"
 #include "kernels/common/gemm_element.h"
-#include "kernels/common/strided.h"
-#include "ops/fused/matmul.h"
 
 namespace scull {
 namespace {
@@ -40,32 +37,6 @@ Gemm<T> ForBlas(const BatchedProduct<T>& product) {
           static_cast<int>(product.batch)};
 }
 
-template <typename T, typename Context>
-void PackMatrix(const Context& ctx, const DenseTensor& matrix, const DenseTensor* scale,
-                int64_t depth, int64_t columns, bool transposed, DenseTensor* out) {
-  DenseTensor upright = matrix;
-  if (transposed) {
-    upright = DenseTensor(matrix.dtype(), {depth, columns});
-    CopyStrided(ctx, upright.dims(), matrix, {0, {1, depth}}, &upright, {0, {columns, 1}});
-  }
-  PackWeight(ctx, upright, scale, columns, 1, out);
-}
-
-template <typename T, typename Context>
-void Linear(const Context& ctx, const DenseTensor& x, const DenseTensor& matrix,
-            const DenseTensor* bias, const DenseTensor* slopes, const DenseTensor* residual,
-            const fused::LinearSpec& spec, DenseTensor* out) {
-  SCULL_ENFORCE_GE(matrix.numel(), spec.depth * spec.columns, "size of the packed matrix");
-  WithEpilogue(ctx, spec.result, {bias, slopes, residual}, spec.activation, out,
-               [&](float* output, const Epilogue& epilogue) {
-                 const MatrixBatch<T> a{x.data<T>(), spec.depth, 0, false};
-                 const MatrixBatch<T> b{matrix.data<T>(), spec.columns, 0, false};
-                 BatchedGemm<T>(ctx, {1, spec.rows, spec.depth, spec.columns, 1, a, b, output});
-                 ApplyEpilogue(ctx, epilogue, output, spec.rows * spec.columns, spec.columns,
-                               output);
-               });
-}
-
 }  // namespace
 
 template <typename T>
@@ -80,8 +51,5 @@ template void BatchedGemm(const PlaceContext&, const BatchedProduct<float>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<double>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int32_t>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int64_t>&);
-
-SCULL_COMMON_KERNEL(_pack_matrix, PackMatrix, float);
-SCULL_COMMON_KERNEL(_linear, Linear, float);
 
 }  // namespace scull

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "kernels/common/place.h"
-#include "ops/conv.h"
+#include "ops/nn/conv.h"
 
 namespace scull {
 

@@ -3,7 +3,7 @@ scull_add_back_end(mock PLACE Mock HEADER tests/devices/mock/mock_teams.h LANGUA
 target_compile_options(scull_device_mock PRIVATE -O1 -fwrapv)
 
 add_executable(mock_placement_test placement_test.cc)
-target_link_libraries(mock_placement_test PRIVATE scull_testing scull_device_mock)
+target_link_libraries(mock_placement_test PRIVATE scull_testing scull scull_device_mock)
 set_target_properties(mock_placement_test PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME mock_placement_test COMMAND mock_placement_test

@@ -3,7 +3,7 @@
 #include <climits>
 
 #include "kernels/common/device/library.h"
-#include "kernels/common/direct_conv.h"
+#include "kernels/common/nn/direct_conv.h"
 
 namespace scull {
 namespace {

@@ -1,0 +1,5 @@
+#pragma once
+
+/* The library exports only what carries this: whatever the installed headers declare, and the few
+ * other names that the back ends, the command and the Python package call. */
+#define SCULL_API __attribute__((visibility("default")))

@@ -1,0 +1,212 @@
+#include "kernels/common/unary.h"
+
+#include <numbers>
+
+#include "kernels/common/nn/activation_functors.h"
+#include "kernels/common/binary_functors.h"
+
+namespace scull::math {
+namespace {
+
+SCULL_UNARY_FUNCTOR(Abs, T, x <= 0 ? 0 - x : x);  // std::abs of the lowest integer is undefined
+SCULL_UNARY_FUNCTOR(Sign, T, x > 0 ? T(1) : x < 0 ? T(-1) : x);
+SCULL_UNARY_FUNCTOR(Floor, T, std::floor(x));
+SCULL_UNARY_FUNCTOR(Ceil, T, std::ceil(x));
+SCULL_UNARY_FUNCTOR(Trunc, T, std::trunc(x));
+SCULL_UNARY_FUNCTOR(Square, T, Mul<T>()(x, x));
+SCULL_UNARY_FUNCTOR(Reciprocal, T, 1 / x);
+SCULL_UNARY_FUNCTOR(Sqrt, T, std::sqrt(x));
+SCULL_UNARY_FUNCTOR(Rsqrt, T, 1 / std::sqrt(x));
+SCULL_UNARY_FUNCTOR(Exp, T, std::exp(x));
+SCULL_UNARY_FUNCTOR(Expm1, T, std::expm1(x));
+SCULL_UNARY_FUNCTOR(Log, T, std::log(x));
+SCULL_UNARY_FUNCTOR(Log2, T, std::log2(x));
+SCULL_UNARY_FUNCTOR(Log10, T, std::log10(x));
+SCULL_UNARY_FUNCTOR(Log1p, T, std::log1p(x));
+SCULL_UNARY_FUNCTOR(Sin, T, std::sin(x));
+SCULL_UNARY_FUNCTOR(Cos, T, std::cos(x));
+SCULL_UNARY_FUNCTOR(Tan, T, std::tan(x));
+SCULL_UNARY_FUNCTOR(Asin, T, std::asin(x));
+SCULL_UNARY_FUNCTOR(Acos, T, std::acos(x));
+SCULL_UNARY_FUNCTOR(Atan, T, std::atan(x));
+SCULL_UNARY_FUNCTOR(Sinh, T, std::sinh(x));
+SCULL_UNARY_FUNCTOR(Cosh, T, std::cosh(x));
+SCULL_UNARY_FUNCTOR(Asinh, T, std::asinh(x));
+SCULL_UNARY_FUNCTOR(Acosh, T, std::acosh(x));
+SCULL_UNARY_FUNCTOR(Atanh, T, std::atanh(x));
+SCULL_UNARY_FUNCTOR(Erf, T, std::erf(x));
+
+template <typename T>
+struct LogGamma {
+  SCULL_DEVICE T operator()(T x) const {
+#ifdef __CUDA_ARCH__
+    return std::lgamma(x);
+#else
+    int sign = 0;
+    return static_cast<T>(lgamma_r(x, &sign));  // std::lgamma writes to a global
+#endif
+  }
+};
+
+// Reflects a negative x, steps up to where the asymptotic series is exact enough, and sums that.
+template <typename T>
+struct Digamma {
+  SCULL_DEVICE T operator()(T argument) const {
+    double x = argument, sum = 0;
+    if (x < 0) {
+      if (x == std::floor(x)) return static_cast<T>(NAN);
+      sum = -std::numbers::pi / std::tan(std::numbers::pi * x);
+      x = 1 - x;
+    }
+    for (; x < 20; x += 1) sum -= 1 / x;
+    const double r = 1 / (x * x);
+    const double series = r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r / 240)));
+    return static_cast<T>(sum + std::log(x) - 0.5 / x - series);
+  }
+};
+
+// Newton's method on log(erfc(y)), which is nearly a parabola, so it converges even in the tails.
+template <typename T>
+struct ErfInverse {
+  SCULL_DEVICE T operator()(T x) const {
+    const double target = std::log1p(-std::abs(static_cast<double>(x)));
+    double y = std::sqrt(-target);
+    for (int step = 0; step < 8 && std::isfinite(y); ++step) {
+      const double tail = std::erfc(y);
+      const double log_tail = y < 0.5 ? std::log1p(-std::erf(y)) : std::log(tail);
+      y += (log_tail - target) * tail * std::exp(y * y) * 0.886226925452758;  // sqrt(pi) / 2
+    }
+    return std::copysign(static_cast<T>(y), x);
+  }
+};
+
+template <typename T>
+struct Logit {
+  SCULL_DEVICE T operator()(T x) const {
+    const T p = eps == 0 ? x : Clip<T>{eps, 1 - eps}(x);
+    return std::log(p / (1 - p));
+  }
+  T eps;
+};
+
+template <typename T>
+struct RaisedTo {
+  SCULL_DEVICE T operator()(T x) const { return Pow<T>()(x, exponent); }
+  T exponent;
+};
+
+template <typename T>
+struct Plus {
+  SCULL_DEVICE T operator()(T x) const { return x + step; }
+  T step;
+};
+
+template <typename T>
+struct RoundTo {
+  SCULL_DEVICE T operator()(T x) const {
+    const T scaled = is_fraction ? x * unit : x / unit;
+    const T whole = to_even ? std::rint(scaled) : std::round(scaled);
+    return is_fraction ? whole / unit : whole * unit;
+  }
+  T unit;
+  bool is_fraction, to_even;
+};
+
+template <typename T, typename Context>
+void Round(const Context& ctx, const DenseTensor& x, int decimals, bool to_even, DenseTensor* out) {
+  if constexpr (std::is_integral_v<T>) {
+    if (decimals >= 0) return out->ShareBufferWith(x);
+    DenseTensor rounded(DataType::kFloat64, x.dims());
+    Round<double>(ctx, CastTo(ctx, x, DataType::kFloat64), decimals, to_even, &rounded);
+    out->ShareBufferWith(CastTo(ctx, rounded, x.dtype()));
+  } else {
+    const T unit = static_cast<T>(std::pow(10.0, std::abs(static_cast<double>(decimals))));
+    MapElements<T>(ctx, x, RoundTo<T>{unit, decimals > 0, to_even}, out);
+  }
+}
+
+template <typename T, typename Context>
+void Power(const Context& ctx, const DenseTensor& x, double factor, DenseTensor* out) {
+  MapElements<T>(ctx, x, RaisedTo<T>{ConvertElement<T>(factor)}, out);
+}
+
+// An open end is written as the largest float, which no integer holds.
+template <typename T>
+T Saturate(Scalar bound) {
+  using Range = std::numeric_limits<T>;
+  if (bound.real <= static_cast<double>(Range::lowest())) return Range::lowest();
+  return bound.real >= static_cast<double>(Range::max()) ? Range::max() : bound.To<T>();
+}
+
+template <typename T, typename Context>
+void ClipTensor(const Context& ctx, const DenseTensor& x, Scalar min, Scalar max,
+                DenseTensor* out) {
+  const bool is_real = std::is_floating_point_v<T>;
+  MapElements<T>(
+      ctx, x,
+      is_real ? Clip<T>{min.To<T>(), max.To<T>()} : Clip<T>{Saturate<T>(min), Saturate<T>(max)},
+      out);
+}
+
+template <typename T, typename Context>
+void Unchanged(const Context&, const DenseTensor& x, DenseTensor* out) {
+  out->ShareBufferWith(x);
+}
+
+template <template <typename> class Functor>
+struct AsFloats {
+  template <typename T, typename Context>
+  static void Kernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+    MapElements<float>(ctx, CastTo(ctx, x, DataType::kFloat32), Functor<float>(), out);
+  }
+};
+
+}  // namespace
+
+SCULL_COMMON_KERNEL(abs, Unary<Abs>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(sign, Unary<Sign>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(floor, Unary<Floor>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(floor, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(ceil, Unary<Ceil>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(ceil, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(trunc, Unary<Trunc>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(trunc, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(round, Round, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(square, Unary<Square>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(pow, Power, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(reciprocal, Unary<Reciprocal>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(sqrt, Unary<Sqrt>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(rsqrt, Unary<Rsqrt>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(exp, Unary<Exp>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(exp, AsFloats<Exp>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(expm1, Unary<Expm1>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(expm1, AsFloats<Expm1>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(log, Unary<Log>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(log, AsFloats<Log>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(log2, Unary<Log2>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(log2, AsFloats<Log2>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(log10, Unary<Log10>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(log10, AsFloats<Log10>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(log1p, Unary<Log1p>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(log1p, AsFloats<Log1p>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(sin, Unary<Sin>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(cos, Unary<Cos>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(tan, Unary<Tan>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(asin, Unary<Asin>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(acos, Unary<Acos>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(atan, Unary<Atan>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(sinh, Unary<Sinh>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(cosh, Unary<Cosh>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(asinh, Unary<Asinh>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(acosh, Unary<Acosh>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(atanh, Unary<Atanh>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(erf, Unary<Erf>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(erfinv, Unary<ErfInverse>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(lgamma, Unary<LogGamma>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(digamma, Unary<Digamma>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(conj, Unchanged, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(logit, UnaryWith1<Logit>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(clip, ClipTensor, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(increment, UnaryWith1<Plus>::Kernel, SCULL_NUMBERS);
+
+}  // namespace scull::math

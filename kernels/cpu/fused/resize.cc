@@ -1,0 +1,105 @@
+// Interpolation, and the sums and concatenations that enlarge images as they read them.
+
+#include "kernels/cpu/fused/tuned.h"
+#include "ops/vision/interpolate.h"
+
+namespace scull::tuned {
+namespace {
+
+struct ResizePlan : InterpolateSpec {
+  explicit ResizePlan(const ExecutionContext& context)
+      : InterpolateSpec(context, Image(context.GetInputDim("X"), true),
+                        context.Attr<bool>("steps_by_scale")) {}
+
+  simd::Between Source(int axis, int64_t i) const {
+    const InterpolationTaps taps = Taps(axis, i);
+    return {taps.index[0], taps.index[taps.count - 1], taps.weight[1]};
+  }
+};
+
+template <typename T, typename Context>
+void Resize(const Context& ctx, const DenseTensor& x, const ResizePlan& plan, DenseTensor* out) {
+  const T* input = x.data<T>();
+  T* output = ctx.template Alloc<T>(out);
+  const int64_t height = plan.out.size[kHeight], width = plan.out.size[kWidth];
+  const int64_t channels = plan.in.channels;
+  const Temporary table(ctx, {width, sizeof(simd::Between) / sizeof(float)});
+  auto* columns = reinterpret_cast<simd::Between*>(table.data());
+  for (int64_t i = 0; i < width; ++i) columns[i] = plan.Source(kWidth, i);
+  ctx.ParallelFor(plan.in.batch * height, 2 * kNanosPerElement * width * (channels + 8),
+                  [&](int64_t begin, int64_t end, int) {
+                    for (int64_t line = begin; line < end; ++line) {
+                      simd::Resize({input + plan.in.Offset(line / height, 0), plan.in.size[kWidth],
+                                    channels, plan.Source(kHeight, line % height), columns, width,
+                                    output + line * width * channels});
+                    }
+                  });
+}
+
+struct UpsampleSpec {
+  explicit UpsampleSpec(const ExecutionContext& context)
+      : factor(context.Attr<int64_t>("factor")) {}
+  int64_t factor;
+};
+
+// Writes `small`, enlarged, into images whose pixels are `out_stride` floats apart.
+void UpsampleRows(const DenseTensor& small, int64_t factor, int64_t begin, int64_t end,
+                  const float* base, const float* gates, float* out, int64_t out_stride) {
+  const int64_t height = small.dims()[1], width = small.dims()[2], channels = small.dims()[3];
+  for (int64_t line = begin; line < end; ++line) {
+    const int64_t at = line * width * factor * out_stride;
+    simd::Upsample({small.data<float>() + line / factor * width * channels, width, factor, channels,
+                    base ? base + at : nullptr,
+                    gates ? gates + line / factor / height * channels : nullptr, out + at,
+                    out_stride});
+  }
+}
+
+template <typename T, typename Context>
+void UpsampleAdd(const Context& ctx, const DenseTensor& x, const DenseTensor& base,
+                 const DenseTensor* gate, const InPlace<UpsampleSpec>& spec, DenseTensor* out) {
+  const int64_t factor = spec.factor;
+  T* output = spec.Alloc(ctx, out);
+  const DDim large = {x.dims()[0], x.dims()[1] * factor, x.dims()[2] * factor, x.dims()[3]};
+  const auto upsample = [&](const float* onto, const float* gates, float* target) {
+    ctx.ParallelFor(large[0] * large[1], 2 * kNanosPerElement * large[2] * large[3],
+                    [&](int64_t begin, int64_t end, int) {
+                      UpsampleRows(x, factor, begin, end, onto, gates, target, large[3]);
+                    });
+  };
+  if (base.dims() == large && (!gate || gate->dims() == DDim{large[0], 1, 1, large[3]})) {
+    return upsample(base.data<T>(), DataOrNull(gate), output);
+  }
+  const Temporary enlarged(ctx, large);
+  upsample(nullptr, nullptr, enlarged.data());
+  if (gate) {
+    Broadcast(ctx, simd::BinaryOp::kMultiply, ShapedOf(base), ShapedOf(*gate), {}, output,
+              out->dims());
+  }
+  Broadcast(ctx, simd::BinaryOp::kAdd, gate ? ShapedOf(*out) : ShapedOf(base),
+            {enlarged.data(), large}, {}, output, out->dims());
+}
+
+template <typename T, typename Context>
+void UpsampleConcat(const Context& ctx, InputList parts, Ints factors, DenseTensor* out) {
+  T* output = ctx.template Alloc<T>(out);
+  const DDim& dims = out->dims();
+  ctx.ParallelFor(dims[0] * dims[1], 2 * kNanosPerElement * dims[2] * dims[3],
+                  [&](int64_t begin, int64_t end, int) {
+                    for (int64_t line = begin; line < end; ++line) {
+                      T* target = output;
+                      for (size_t i = 0; i < parts.size(); target += parts[i++].dims()[3]) {
+                        UpsampleRows(parts[i], factors[i], line, line + 1, nullptr, nullptr, target,
+                                     dims[3]);
+                      }
+                    }
+                  });
+}
+
+}  // namespace
+
+SCULL_TUNED_KERNEL(_resize, Resize);
+SCULL_TUNED_KERNEL(_upsample_add, UpsampleAdd);
+SCULL_TUNED_KERNEL(_upsample_concat, UpsampleConcat);
+
+}  // namespace scull::tuned

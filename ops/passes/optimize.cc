@@ -1,0 +1,40 @@
+#include "ops/passes/optimize.h"
+
+#include "framework/registry/op_table.h"
+#include "ops/passes/bodies.h"
+#include "ops/passes/passes.h"
+#include "ops/passes/queries.h"
+
+namespace scull {
+namespace {
+
+void RunPasses(Graph& graph) {
+  for (const Pass pass : {RemoveDeadCode, FoldConstants, RemoveDeadCode, RemoveCopies}) pass(graph);
+  for (const Pass pass : graph.back_end().passes) pass(graph);
+}
+
+std::string WhyPlain(const Graph::Node& node) {
+  if (HasReplacedKernel(node.type)) return "its kernel has been replaced";
+  return node.why_plain.empty() ? "there is no tuned kernel for it" : node.why_plain;
+}
+
+}  // namespace
+
+Model Optimize(Model model, const Place& place, const std::vector<std::string>& kept,
+               const Limits& limits, std::vector<PlainOp>* plain_ops) {
+  const auto optimize = [&](Graph& graph) {
+    RunPasses(graph);
+    if (!plain_ops) return;
+    for (const Graph::Node* node : graph.Nodes()) {
+      if (IsPrivate(*node) || IsOneOf(*node, {"feed", "fetch"})) continue;
+      plain_ops->push_back({node->type, WhyPlain(*node)});
+    }
+  };
+  Compilation compilation(model, place, limits);
+  OptimizeBodies(model, kept, compilation, optimize);
+  Graph graph(std::move(model), kept, compilation);
+  optimize(graph);
+  return std::move(graph).Finish();
+}
+
+}  // namespace scull
