@@ -4,6 +4,7 @@ check_models.py and the benchmark run this. Its arguments are patterns of model 
 """
 
 import contextlib
+import importlib
 import json
 import multiprocessing
 import shutil
@@ -206,6 +207,11 @@ def recipes() -> dict[str, Callable[[Path], None]]:
     for name, shapes in VISION.items():
         network = getattr(paddle.vision.models, name)
         made[f"vision_{name}{suffix}"] = partial(make_export, network, shapes)
+    # Each file of networks/ has `make(folder)`, and `PADDLES` if only some major versions can run it.
+    for path in sorted(Path(__file__).with_name("networks").glob("*.py")):
+        module = importlib.import_module(f"networks.{path.stem}")
+        if (3 if IS_PIR else 2) in getattr(module, "PADDLES", (2, 3)):
+            made[f"written_{path.stem}{suffix}"] = module.make
     if IS_PIR:
         made |= {f"published_{name}": partial(make_published, name) for name in PUBLISHED}
     else:
