@@ -147,7 +147,7 @@ DenseTensor FromColumnMajor(const DenseTensor& stored) {
   return result;
 }
 
-DenseTensor ReadArray(const ByteSource& source) try {
+DenseTensor ReadNpyArray(const ByteSource& source) try {
   const auto [text, start] = ReadHeaderText(source);
   const Header header = HeaderParser(text).Parse();
   std::string_view code = *header.descr;
@@ -173,9 +173,9 @@ DenseTensor ReadArray(const ByteSource& source) try {
 
 }  // namespace
 
-DenseTensor ReadNpy(const std::string& path) { return ReadArray(ByteSource::File(path)); }
+DenseTensor ReadNpy(const std::string& path) { return ReadNpyArray(ByteSource::File(path)); }
 
-DenseTensor ParseNpy(std::string_view bytes) { return ReadArray(ByteSource::Memory(bytes)); }
+DenseTensor ParseNpy(std::string_view bytes) { return ReadNpyArray(ByteSource::Memory(bytes)); }
 
 void WriteNpy(const std::string& path, const DenseTensor& tensor) {
   const bool widen = tensor.dtype() == DataType::kBFloat16;

@@ -136,7 +136,7 @@ Scalar ReadJsonNumber(Json attribute) {
   return As<double>(value, "a number");
 }
 
-bool IsText(std::string_view tag) {
+bool HoldsText(std::string_view tag) {
   return tag == "0.a_str" || tag == "0.a_tensorname" || tag == "1.a_layout";
 }
 
@@ -153,7 +153,7 @@ Attribute ReadArray(JsonArray elements) {
     if (const std::optional<NumberType> number = Find(kNumberTypes, tag)) {
       type = numbers.empty() || type == number->list ? number->list : AttrType::kScalars;
       numbers.push_back(ReadJsonNumber(element));
-    } else if (IsText(tag)) {
+    } else if (HoldsText(tag)) {
       strings.push_back(ReadText(element));
     } else {
       return {};
@@ -178,7 +178,7 @@ Attribute ReadAttribute(Json attribute) {
     const Scalar value = ReadJsonNumber(attribute);
     return {number->one, std::span(&value, 1)};
   }
-  if (IsText(tag)) return ReadText(attribute);
+  if (HoldsText(tag)) return ReadText(attribute);
   if (tag == "0.a_array") return ReadArray(As<JsonArray>(PayloadOf(attribute), "an array"));
   if (tag == "1.a_dtype") return ReadDataType(ReadText(attribute));
   if (tag == "1.a_intarray") {

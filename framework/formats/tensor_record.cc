@@ -86,7 +86,7 @@ DenseTensor ReadDescription(ByteReader& reader, LoD lod) {
 }
 
 template <typename T>
-void Append(std::string& bytes, T value) {
+void AppendBytes(std::string& bytes, T value) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
@@ -95,8 +95,8 @@ void AppendDescription(std::string& bytes, const DDim& dims, DataType dtype) {
   desc.set_data_type(static_cast<scull_wire::VarType::Type>(dtype));
   desc.mutable_dims()->Add(dims.begin(), dims.end());
   const std::string serialized = desc.SerializeAsString();
-  Append<uint32_t>(bytes, 0);
-  Append(bytes, static_cast<int32_t>(serialized.size()));
+  AppendBytes<uint32_t>(bytes, 0);
+  AppendBytes(bytes, static_cast<int32_t>(serialized.size()));
   bytes += serialized;
 }
 
@@ -149,11 +149,11 @@ void SliceStoredTensor(StoredTensor& stored, int64_t seek, std::span<const int64
 std::string RecordHeader(const DenseTensor& tensor, DataType dtype) {
   CheckLoD(tensor);
   std::string bytes;
-  Append<uint32_t>(bytes, 0);
-  Append<uint64_t>(bytes, tensor.lod().size());
+  AppendBytes<uint32_t>(bytes, 0);
+  AppendBytes<uint64_t>(bytes, tensor.lod().size());
   for (const std::vector<size_t>& level : tensor.lod()) {
-    Append<uint64_t>(bytes, level.size() * sizeof(size_t));
-    for (const size_t offset : level) Append(bytes, offset);
+    AppendBytes<uint64_t>(bytes, level.size() * sizeof(size_t));
+    for (const size_t offset : level) AppendBytes(bytes, offset);
   }
   AppendDescription(bytes, tensor.dims(), dtype);
   return bytes;
@@ -161,10 +161,10 @@ std::string RecordHeader(const DenseTensor& tensor, DataType dtype) {
 
 std::string RecordHeader(const SelectedRows& table) {
   std::string bytes;
-  Append<uint32_t>(bytes, 0);
-  Append<uint64_t>(bytes, table.rows().size());
-  for (const int64_t row : table.rows()) Append(bytes, row);
-  Append(bytes, table.height());
+  AppendBytes<uint32_t>(bytes, 0);
+  AppendBytes<uint64_t>(bytes, table.rows().size());
+  for (const int64_t row : table.rows()) AppendBytes(bytes, row);
+  AppendBytes(bytes, table.height());
   AppendDescription(bytes, table.value().dims(), table.value().dtype());
   return bytes;
 }

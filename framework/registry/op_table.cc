@@ -47,7 +47,7 @@ std::string LayoutSuffix(DataLayout layout) {
   return layout == DataLayout::NHWC ? " NHWC" : layout == DataLayout::NCHW ? " NCHW" : "";
 }
 
-std::string ToString(const KernelEntry& kernel) {
+std::string KernelText(const KernelEntry& kernel) {
   const std::string dtype = kernel.element_size > 0
                                 ? StrCat("any ", kernel.element_size, "-byte type")
                             : kernel.dtype == DataType::kUndefined ? "any type"
@@ -91,7 +91,7 @@ bool detail::RegisterKernel(const char* op, const KernelEntry& entry) {
   Row& row = rows()[op];
   for (const KernelEntry& other : row.kernels) {
     if (!Clash(entry, other)) continue;
-    row.error = StrCat("op '", op, "' has two kernels for ", ToString(entry), ": at ", other.at,
+    row.error = StrCat("op '", op, "' has two kernels for ", KernelText(entry), ": at ", other.at,
                        " and at ", entry.at, ". SCULL_REPLACE_KERNEL replaces one on purpose");
   }
   row.kernels.push_back(entry);
@@ -200,7 +200,7 @@ std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& ke
 
 void FailForLackOfKernel(std::string_view type, const KernelKey& key) {
   std::vector<std::string> existing;
-  for (const KernelEntry& kernel : KernelsOf(type)) existing.push_back(ToString(kernel));
+  for (const KernelEntry& kernel : KernelsOf(type)) existing.push_back(KernelText(kernel));
   Fail(StatusCode::kUnimplemented, "there is no kernel for ", key.dtype, LayoutSuffix(key.layout),
        " on ", key.place,
        "; its kernels are: ", existing.empty() ? "none" : absl::StrJoin(existing, ", "));

@@ -10,12 +10,12 @@
 namespace scull {
 namespace {
 
-using Names = absl::flat_hash_set<std::string>;
+using ValueNames = absl::flat_hash_set<std::string>;
 
 // The values whose arithmetic must be done as it is written. Models compute indices in float32, and
 // floor(41 / 41) is 1 where floor(41 * (1 / 41)) is 0.
-Names FindExactValues(Graph& graph) {
-  Names exact;
+ValueNames FindExactValues(Graph& graph) {
+  ValueNames exact;
   const auto is_exact = [&](const std::string& name) { return exact.contains(name); };
   const std::vector<Graph::Node*> nodes = graph.Nodes();
   std::for_each(nodes.rbegin(), nodes.rend(), [&](const Graph::Node* node) {
@@ -25,7 +25,8 @@ Names FindExactValues(Graph& graph) {
       const std::vector<SlotSpec>& specs = OpRegistry::Schema(node->type).inputs;
       for (const auto& [slot, names] : node->inputs) {
         const auto spec = std::ranges::find(specs, slot, &SlotSpec::name);
-        if (spec == specs.end() || spec->use != SlotUse::kShapeOnly) exact.insert(names.begin(), names.end());
+        if (spec == specs.end() || spec->use != SlotUse::kShapeOnly)
+          exact.insert(names.begin(), names.end());
       }
     }
   });
@@ -38,7 +39,8 @@ class Tuner {
 
   void Visit(Graph::Node* node) {
     if (node->removed || node->Inputs("X").size() != 1) return;
-    if (IsOneOf(*node, {"nearest_interp", "nearest_interp_v2", "bilinear_interp", "bilinear_interp_v2"})) {
+    if (IsOneOf(*node,
+                {"nearest_interp", "nearest_interp_v2", "bilinear_interp", "bilinear_interp_v2"})) {
       return TuneResize(node);
     }
     if (TuneActivation(node)) return;
@@ -94,7 +96,8 @@ class Tuner {
     if (is_affine) activation = MatchScalarAffine(graph_, *node, x, graph_.TypeOf(x).rank);
     if (!activation || activation->kind == fused::ActivationKind::kPRelu ||
         !CanBecome(node, "_activate") ||
-        !Require(node, !is_affine || !exact_.contains(ResultOf(*node)), "its result must be exact")) {
+        !Require(node, !is_affine || !exact_.contains(ResultOf(*node)),
+                 "its result must be exact")) {
       return false;
     }
     Tail tail(graph_, node);
@@ -117,7 +120,8 @@ class Tuner {
 
   void TuneProduct(Graph::Node* node) {
     if (!graph_.HasKernel("_matmul") || !RequireRewritable(node)) return;
-    if (std::optional<OpDesc> tuned = TunedProduct(graph_, node)) graph_.Replace(node, std::move(*tuned));
+    if (std::optional<OpDesc> tuned = TunedProduct(graph_, node))
+      graph_.Replace(node, std::move(*tuned));
   }
 
   // `attrs` has the private op's attributes, and their names in the plain one.
@@ -130,7 +134,7 @@ class Tuner {
   }
 
   Graph& graph_;
-  const Names exact_;
+  const ValueNames exact_;
 };
 
 }  // namespace
