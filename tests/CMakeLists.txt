@@ -10,14 +10,16 @@ target_compile_definitions(scull_testing INTERFACE CATCH_CONFIG_FAST_COMPILE)
 # These call what the shared library does not export, and so link the static one.
 set(inside_tests api_lite formats_nb formats_tensor_files framework_cpus
   framework_program framework_registry kernels_simd_conv kernels_simd_half kernels_simd_math
-  ops_lite_import ops_pir)
+  ops_import_lite ops_import_pir)
 list(TRANSFORM inside_tests APPEND _test)
 
 # Makes tests/FOLDER/NAME_test.cc a program and a CTest test, FOLDER_NAME_test. Tests run in the
 # source root, where their fixtures are.
-file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  */*_test.cc ops/*/*_test.cc)
 foreach(file ${test_files})
-  string(REGEX REPLACE "/(.*)\\.cc" "_\\1" name ${file})
+  string(REPLACE "/" "_" name ${file})
+  string(REPLACE ".cc" "" name ${name})
   add_executable(${name} ${file})
   if(name IN_LIST inside_tests)
     target_link_libraries(${name} PRIVATE scull_testing scull_static)

@@ -5,3 +5,4 @@ target_compile_options(scull_op_cases PRIVATE -O1)
 
 target_link_libraries(ops_cases_test PRIVATE scull_op_cases)
 target_link_libraries(ops_enlarged_cases_test PRIVATE scull_op_cases)
+target_link_libraries(ops_layout_test PRIVATE scull_op_cases)

@@ -1,10 +1,12 @@
-"""Ordinary Python, which paddle.jit.save turns into branches, loops and tensor arrays."""
+"""Ordinary Python, which paddle.jit.save turns into branches and loops."""
 
 import numpy as np
 import paddle
+from cases._programs import program
 from oracle import Fn, Op, Weight, cases
 
 
+@program("conditional_block")
 def branches(x):
     if x.sum() > 0:
         y, z = x + 1, x
@@ -15,12 +17,14 @@ def branches(x):
     return y, z
 
 
+@program("conditional_block")
 def early_return(x):
     if x.mean() > 0:
         return x * 2
     return x[:1]
 
 
+@program("while")
 def nested_loops(x):
     i, total = paddle.zeros([], "int32"), paddle.zeros([2])
     while i < paddle.shape(x)[0].astype("int32"):
@@ -33,6 +37,7 @@ def nested_loops(x):
     return total
 
 
+@program("while")
 def swaps(x):
     a, b = x, x + 1
     for _ in range(paddle.shape(x)[0]):
@@ -40,6 +45,7 @@ def swaps(x):
     return a, b
 
 
+@program("while")
 def breaks(x):
     total = paddle.zeros([2])
     for row in x:
@@ -51,6 +57,7 @@ def breaks(x):
     return total
 
 
+@program("while")
 def grows(x):
     y = x
     while paddle.shape(y)[0] < 5:
@@ -58,6 +65,7 @@ def grows(x):
     return y
 
 
+@program("while")
 def assigns_rows(x):
     y = paddle.zeros_like(x)
     for i in range(paddle.shape(x)[0]):
@@ -65,6 +73,7 @@ def assigns_rows(x):
     return y
 
 
+@program("while", pir=False)  # Paddle 3 cannot export it
 def binds_late(x):
     for i in range(paddle.shape(x)[0]):
         if x[i].sum() > -5:
@@ -73,6 +82,7 @@ def binds_late(x):
     return last
 
 
+@program("while", pir=False)  # Paddle 3 cannot export it
 def returns_from_a_loop(x):
     for i in range(paddle.shape(x)[0]):
         if x[i].sum() > 0:
@@ -80,6 +90,7 @@ def returns_from_a_loop(x):
     return x[0] * 0
 
 
+@program("conditional_block")
 def binds_in_one_branch(x):
     y = x
     if x.sum() > 0:
@@ -90,41 +101,7 @@ def binds_in_one_branch(x):
     return y
 
 
-def collects(x):
-    rows = []
-    for i in range(paddle.shape(x)[0]):
-        rows.append(x[i : i + 1] * 2)  # noqa: PERF401 (only a statement is exported as a loop)
-    return paddle.stack(rows, 1), paddle.concat(rows, 1), rows[0], len(rows)
-
-
-def pops(x):
-    rows = [x[0]]
-    for i in range(paddle.shape(x)[0]):
-        rows.append(x[i] + 1)  # noqa: PERF401
-    last = rows.pop()
-    if last.sum() > 2:
-        rows.append(last * 3)
-    rows[0] = last
-    return paddle.stack(rows)
-
-
-def slices_a_list(x):
-    rows = [x[0]]
-    for i in range(paddle.shape(x)[0]):
-        rows.append(x[i] + 1)  # noqa: PERF401
-    return paddle.concat(rows[1:]), rows[-1]
-
-
-def appends_in_branches(x):
-    rows = [x]
-    if x.sum() > 0:
-        rows.append(x * 2)
-    else:
-        rows.append(x * 3)
-        rows.append(x)
-    return paddle.concat(rows)
-
-
+@program("concat")
 def decodes(x):
     ids, done = paddle.zeros([2, 1], "int64"), paddle.zeros([2], "bool")
     for step in range(paddle.shape(x)[0]):
@@ -135,38 +112,13 @@ def decodes(x):
     return ids
 
 
+@program("set_value")
 def assigns_in_place(x):
     y = x * 1
     y[y > 1] = 0
     y[0] += 1
     y[:, 1:] *= 2
     return y
-
-
-PROGRAMS = {
-    "conditional_block": (branches, early_return, binds_in_one_branch),
-    "while": (nested_loops, swaps, breaks, grows, assigns_rows, binds_late, returns_from_a_loop),
-    "write_to_array": (collects, appends_in_branches),
-    "concat": (decodes,),
-    "set_value": (assigns_in_place,),
-    "array_pop": (pops,),
-    "slice_array": (slices_a_list,),
-}
-
-
-def register(op, function):
-    def generator(r, _):
-        x = r.floats([r.integer(1, 4), 2])
-        pir = function not in (binds_late, returns_from_a_loop)  # Paddle 3 cannot export these
-        return Fn(function, x, jit=True, pir=pir, legacy=True, dynamic=True)
-
-    generator.__name__ = function.__name__
-    cases(op)(generator)
-
-
-for name, functions in PROGRAMS.items():
-    for each in functions:
-        register(name, each)
 
 
 @cases("while")
@@ -220,29 +172,6 @@ def own_gradient(r, op):
         return Cube.apply(x) + 1
 
     return Fn(function, r.floats([2]), jit=True, legacy=True)
-
-
-@cases("create_array")
-def array_is_new_in_each_pass(r, op):
-    def function(count):
-        def body(i, total):
-            rows = paddle.tensor.create_array("int64")
-            paddle.tensor.array_write(i, paddle.tensor.array_length(rows), rows)
-            return i + 1, total + paddle.tensor.array_length(rows)
-
-        state = [paddle.zeros([1], "int64"), paddle.zeros([1], "int64")]
-        return paddle.static.nn.while_loop(lambda i, _: i < count, body, state)[1]
-
-    return Fn(function, r.ints([1], 2, 3), legacy=True)
-
-
-@cases("read_from_array")
-def reads_a_copy(r, op):
-    def function(x, index):
-        rows = paddle.tensor.create_array("float32", [x, x + 1])
-        return paddle.tensor.array_read(paddle._C_ops.assign(rows), index)
-
-    return Fn(function, r.floats([2]), r.ints([1], 0, 1))
 
 
 @cases("print")

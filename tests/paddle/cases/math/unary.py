@@ -5,7 +5,7 @@ from oracle import Fn, Op, cases
 WIDE, POSITIVE, UNIT = (-4, 4), (0.01, 9), (-0.999, 0.999)
 DOMAINS = {
     **dict.fromkeys(["abs", "sign", "floor", "ceil", "trunc", "square", "exp", "expm1"], WIDE),
-    **dict.fromkeys(["sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf"], WIDE),
+    **dict.fromkeys(["sin", "cos", "atan", "sinh", "cosh", "asinh", "erf"], WIDE),
     **dict.fromkeys(["reciprocal", "sqrt", "rsqrt", "log", "log2", "log10", "log1p"], POSITIVE),
     **dict.fromkeys(["tan", "asin", "acos", "atanh", "erfinv"], UNIT),
     "acosh": (1, 9),
@@ -105,19 +105,6 @@ def increment(r, op):
     return r.choice(
         Op(op, {"X": x}, {"step": step}), Fn(lambda x: paddle.increment(x + 1, step), x)
     )
-
-
-@cases("scale")
-def scale(r, op):
-    x = r.tensor(r.shape(empty=True), r.choice(*NUMBERS))
-    attrs = {"scale": r.real(-3, 3), "bias": r.real(-3, 3), "bias_after_scale": r.flag()}
-    return Op(op, {"X": x, "ScaleTensor": r.choice(None, r.floats([1], -3, 3))}, attrs)
-
-
-@cases("scale")
-def scale_exported(r, op):
-    x = r.tensor(r.shape(), r.choice(*NUMBERS, "uint8"))
-    return Fn(paddle.scale, x, r.real(0, 3), r.real(0, 3), r.flag())
 
 
 @cases("clip", "scale", "pow")

@@ -9,6 +9,7 @@ ACTIVATIONS = {
     "relu": ("relu", {}),
     "relu6": ("relu6", {}),
     "sigmoid": ("sigmoid", {}),
+    "tanh": ("tanh", {}),
     "logsigmoid": ("log_sigmoid", {}),
     "silu": ("silu", {}),
     "swish": ("swish", {}),

@@ -1,17 +1,5 @@
-import numpy as np
-import paddle
-from oracle import DTYPE, Fn, Lod, Op, cases
-
-
-def sequences(r, *row, shortest=1, dtype="float32", offsets=None):
-    offsets = offsets or r.lod(shortest=shortest)
-    if offsets[-1] == 0:
-        offsets = [*offsets, 1]
-    return Lod(r.tensor([offsets[-1], *row], dtype), [offsets])
-
-
-def offsets_of(lengths):
-    return [0, *np.cumsum(lengths).tolist()]
+from cases._sequences import offsets_of, sequences
+from oracle import Lod, Op, cases
 
 
 @cases("sequence_pool")
@@ -36,102 +24,6 @@ def conv(r, op):
     return Op(op, inputs, {"contextLength": length, "contextStart": r.choice(-2, -1, 0, 1)})
 
 
-@cases("sequence_expand")
-def expand(r, op):
-    inner = offsets_of(r.integers(3, 1, 3))
-    levels = r.choice([inner], [[0, 1, 3], inner])
-    level = r.choice(-1, 0)
-    count = len(levels[level]) - 1
-    x = sequences(r, 2, offsets=offsets_of(r.integers(count, 1, 2)))
-    x = r.choice(x, r.floats([count, 2]))
-    return Op(op, {"X": x, "Y": Lod(r.floats([inner[-1], 1]), levels)}, {"ref_level": level})
-
-
-@cases("sequence_expand_as")
-def expand_as(r, op):
-    y = sequences(r, 1, shortest=0)
-    return Op(op, {"X": r.floats([len(y.offsets[0]) - 1, 2]), "Y": y})
-
-
-@cases("sequence_reverse")
-def reverse(r, op):
-    x = sequences(r, *r.shape(1, 2, 2), shortest=0, dtype=r.choice("float32", "int64"))
-    return Op(op, {"X": x}, outputs=["Y"])
-
-
-@cases("sequence_concat")
-def concat(r, op):
-    count = r.integer(1, 3)
-    parts = [offsets_of(r.integers(count, 1, 3)) for _ in range(r.choice(2, 3))]
-    return Op(op, {"X": [sequences(r, 2, offsets=offsets) for offsets in parts]})
-
-
-@cases("sequence_reshape")
-def reshape(r, op):
-    x = sequences(r, 4, offsets=[2 * offset for offset in r.lod(longest=2)])
-    return Op(op, {"X": x}, {"new_dim": r.choice(1, 2, 4, 8)})
-
-
-@cases("sequence_pad")
-def pad(r, op):
-    x = sequences(r, 2, shortest=0)
-    inputs = {"X": x, "PadValue": r.floats(r.choice([1], [2]))}
-    return Op(op, inputs, {"padded_length": r.choice(-1, 5)}, outputs=["Out", "Length"])
-
-
-@cases("sequence_unpad")
-def unpad(r, op):
-    count = r.integer(1, 3)
-    return Op(op, {"X": r.floats([count, 3, *r.choice([], [2])]), "Length": r.ints([count], 1, 3)})
-
-
-@cases("sequence_slice")
-def slices(r, op):
-    count = r.integer(1, 3)
-    x = sequences(r, 2, offsets=offsets_of(r.integers(count, 3, 4)))
-    return Op(op, {"X": x, "Offset": r.ints([count, 1], 0, 1), "Length": r.ints([count, 1], 1, 2)})
-
-
-@cases("sequence_enumerate")
-def windows(r, op):
-    x = sequences(r, 1, shortest=0, dtype=r.choice("int32", "int64"))
-    return Op(op, {"X": x}, {"win_size": r.choice(2, 3), "pad_value": r.choice(0, -1)})
-
-
-@cases("sequence_scatter")
-def scatter(r, op):
-    updates, width = sequences(r, 1), r.integer(1, 4)
-    ids = Lod(r.ints(updates.array.shape, 0, width - 1), updates.offsets)
-    x = r.floats([len(updates.offsets[0]) - 1, width])
-    return Op(op, {"X": x, "Ids": ids, "Updates": updates})
-
-
-@cases("lod_reset")
-def lod_reset(r, op):
-    offsets = r.lod()
-    x = r.floats([offsets[-1], 2])
-    source = r.choice("attribute", "lod", "data", "append")
-    if source == "append":
-        attrs = {"target_lod": list(range(offsets[-1] + 1)), "append": True}
-        return Op(op, {"X": Lod(x, [offsets])}, attrs)
-    y = {"lod": sequences(r, 1, offsets=offsets), "data": np.int32(offsets)}.get(source)
-    return Op(op, {"X": x, "Y": y}, {"target_lod": offsets if y is None else None})
-
-
-@cases("sequence_mask")
-def mask(r, op):
-    x = r.ints(r.shape(1, 2), 1, 4, r.choice("int64", "int32"))
-    dtype = r.choice("int64", "float32", "bool")
-    inputs = {"X": x, "MaxLenTensor": r.choice(None, np.int32([2]))}
-    return Op(op, inputs, {"maxlen": r.choice(-1, 3, 6), "out_dtype": DTYPE[dtype]}, outputs=["Y"])
-
-
-@cases("sequence_mask")
-def exported_mask(r, op):
-    maxlen, dtype = r.choice(None, 5), r.choice("int64", "float32")
-    return Fn(lambda x: paddle.nn.functional.sequence_mask(x, maxlen, dtype), r.ints([3], 1, 4))
-
-
 @cases("im2sequence")
 def im2sequence(r, op):
     attrs = {
@@ -142,19 +34,11 @@ def im2sequence(r, op):
     return Op(op, {"X": r.floats([r.integer(1, 2), r.integer(1, 2), 2, 3])}, attrs)
 
 
-@cases("refused")
-def refused(r, _):
+@cases("sequence_pool")
+def refused(r, op):
     x = Lod(r.floats([3, 2]), [[0, 1, 3]])
-    window = {"Offset": np.int64([[0], [1]]), "Length": np.int64([[1], [2]])}
     conv = {"X": x, "Filter": r.floats([2, 2])}
-    ids = Lod(np.int64([[0], [1], [2]]), x.offsets)
-    scattered = {"X": r.floats([2, 2]), "Ids": ids, "Updates": r.floats([3, 1])}
     return r.choice(
-        Op("sequence_pool", {"X": x.array}, error="X has no LoD"),
-        Op("sequence_slice", {"X": x, **window}, error="not in a sequence of 2"),
-        Op("sequence_reshape", {"X": x}, {"new_dim": 3}, error="not a multiple of new_dim"),
-        Op("sequence_unpad", {"X": x.array, "Length": np.int64([1, 3, 1])}, error="length 3"),
+        Op(op, {"X": x.array}, error="X has no LoD"),
         Op("sequence_conv", conv, {"contextLength": 1, "contextStride": 2}, error="contextStride"),
-        Op("sequence_scatter", scattered, error="id of sequence_scatter"),
-        Op("lod_reset", {"X": x}, {"target_lod": [0, 2]}, error="last offset"),
     )

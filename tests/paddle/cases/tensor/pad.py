@@ -68,19 +68,6 @@ def roll(r, op):
     return Op(op, {"X": x} | inputs, attrs | {"axis": axes})
 
 
-@cases("unfold", "fold")
-def patches(r, op):
-    attrs = {name: r.integers(2, 1, 2) for name in ("kernel_sizes", "strides", "dilations")}
-    attrs["paddings"] = r.integers(4, 0, 1) if op == "unfold" else r.integers(2, 0, 1) * 2
-    n, c, image = r.integer(1, 2), r.integer(1, 2), r.integers(2, 3, 4)
-    if op == "unfold":
-        return Op(op, {"X": r.floats([n, c, *image])}, attrs, ["Y"])
-    kernel, stride, dilation, padding = (np.array(values) for values in attrs.values())
-    counts = (image + padding[:2] + padding[2:] - dilation * (kernel - 1) - 1) // stride + 1
-    x = r.floats([n, c * kernel.prod(), counts.prod()])
-    return Op(op, {"X": x}, attrs | {"output_sizes": image}, ["Y"])
-
-
 @cases("pad2d")
 def refused(r, op):
     x = {"X": r.floats([1, 1, 2, 2])}
@@ -100,6 +87,5 @@ def exported(r, op):
         lambda x: F.pad(x[0], [1, 2], value=-1.5, data_format="NLC"),
         lambda x: x.tile([paddle.shape(x)[1], 2]),
         lambda x: (x.roll([1, -2], [2, 3]), x.roll(4)),
-        lambda x: F.fold(F.unfold(x, 2), [3, 3], 2),
     )
     return Fn(function, r.floats([1, r.integer(1, 2), 3, 3]), dynamic=r.flag())

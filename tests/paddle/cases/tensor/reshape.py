@@ -71,12 +71,6 @@ def first_versions(r, op):
     return Op(op, {"X": x}, attrs, expect={"Out": expected[op]})
 
 
-@cases("shape", "size", "is_empty")
-def describe(r, op):
-    shape = r.choice([], r.shape(1, 3), [2, 0])
-    return Op(op, {"X" if op == "is_empty" else "Input": data(r, shape)})
-
-
 @cases("reshape2")
 def refused(r, op):
     x = {"X": r.floats([2, 3])}
@@ -96,7 +90,6 @@ def exported(r, op):
         lambda x: x.reshape([paddle.shape(x)[2], -1]),
         lambda x: x.unsqueeze([0, -1]).squeeze([0]),
         lambda x: x.flatten(1),
-        lambda x: (paddle.shape(x), x.numel(), paddle.is_empty(x), x.clone()),
     )
     return Fn(function, r.floats(r.shape(3, 3, 3)), dynamic=True)
 

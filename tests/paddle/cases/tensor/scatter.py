@@ -1,8 +1,9 @@
 import numpy as np
 import paddle
+from cases._sequences import sequences
 from cases._tensors import data, index, ints
 from cases.tensor.gather import coordinates
-from oracle import Fn, Op, cases
+from oracle import Fn, Lod, Op, cases
 
 
 @cases("scatter")
@@ -112,3 +113,18 @@ def assigning(r, op):
         lambda x, i: paddle.static.setitem(x, i > 0, x[0]),
     )
     return Fn(function, r.floats([3, 3]), r.ints([3], 0, 2), legacy=True)
+
+
+@cases("sequence_scatter")
+def by_sequence(r, op):
+    updates, width = sequences(r, 1), r.integer(1, 4)
+    ids = Lod(r.ints(updates.array.shape, 0, width - 1), updates.offsets)
+    x = r.floats([len(updates.offsets[0]) - 1, width])
+    return Op(op, {"X": x, "Ids": ids, "Updates": updates})
+
+
+@cases("sequence_scatter")
+def stray_id(r, op):
+    ids = Lod(np.int64([[0], [1], [2]]), [[0, 1, 3]])
+    inputs = {"X": r.floats([2, 2]), "Ids": ids, "Updates": r.floats([3, 1])}
+    return Op(op, inputs, error="id of sequence_scatter")
