@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "kernels/common/complex.h"
+
 namespace scull {
 namespace {
 
@@ -73,8 +75,8 @@ void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& s
 
 void Fill(const PlaceContext& ctx, DenseTensor* tensor, Scalar value) {
   Word128 bits{};
-  VisitDataType(tensor->dtype(), [&]<typename T>(T) {
-    const T element = value.To<T>();
+  VisitElementType(tensor->dtype(), [&]<typename T>(T) {
+    const T element = ElementFrom<T>(value);
     std::memcpy(&bits, &element, sizeof element);
   });
   VisitWord(SizeOf(tensor->dtype()), [&]<typename Word>(Word word) {

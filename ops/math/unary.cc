@@ -22,7 +22,7 @@ void ClipRule(InferShapeContext& context) {
 }  // namespace
 
 // clang-format off
-SCULL_PURE_OP(abs, "|X|.").With(UnarySlots).Pir();
+SCULL_PURE_OP(abs, "|X|.").With(RealValuedSlots).Pir();
 SCULL_PURE_OP(sign, "-1, 0 or 1, as X is negative, zero or positive.")
     .With(UnarySlots)
     .Stepwise().Pir();
@@ -52,7 +52,6 @@ SCULL_PURE_OP(acosh, "The inverse hyperbolic cosine.").With(UnarySlots).Pir();
 SCULL_PURE_OP(atanh, "The inverse hyperbolic tangent.").With(UnarySlots).Pir();
 SCULL_PURE_OP(erf, "The error function.").With(UnarySlots).Pir();
 SCULL_PURE_OP(erfinv, "The inverse of the error function.").With(UnarySlots).Pir();
-SCULL_PURE_OP(conj, "The complex conjugate, which leaves a real X as it is.").With(UnarySlots).Pir();
 SCULL_PURE_OP(digamma, "The derivative of lgamma.").With(UnarySlots).Pir();
 SCULL_PURE_OP(lgamma, "log |gamma(X)|.").With(UnarySlots).Pir().Pir({.name = "gammaln"});
 

@@ -8,6 +8,7 @@
 #include "api/predictor.h"
 #include "framework/core/device_registry.h"
 #include "framework/registry/op_registry.h"
+#include "kernels/common/complex.h"
 #include "tests/ops/op_case.h"
 #include "tests/testing.h"
 
@@ -239,6 +240,10 @@ TEST_CASE("the comparison notices every kind of difference", "[comparison]") {
   CHECK(Difference(floats(1), floats(INFINITY)) != "");
   CHECK(Difference(floats(1), MakeTensor<float>({}, {1})) != "");
   CHECK(Difference(floats(1), MakeTensor<double>({1}, {1})) != "");
+  const auto complexes = [](complex64 value) { return MakeTensor<complex64>({1}, {value}); };
+  CHECK(Difference(complexes({1000, 0.001F}), complexes({1000, 0})) == "");
+  CHECK(Difference(complexes({1, 2}), complexes({1, -2})) != "");
+  CHECK(Difference(complexes({1, INFINITY}), complexes({2, INFINITY})) != "");
   const int64_t large = int64_t{1} << 60;
   CHECK(Difference(MakeTensor<int64_t>({}, {large + 1}), MakeTensor<int64_t>({}, {large})) != "");
   DenseTensor sequence = floats(1);

@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "api/model_io.h"
+#include "kernels/common/complex.h"
 
 namespace scull::testing {
 namespace {
@@ -42,16 +43,23 @@ DenseTensor ParseElements(const DDim& dims, const std::string& text, Parse parse
   return MakeTensor(dims, values);
 }
 
+// The text of a complex tensor has each real part, and then its imaginary part.
+DenseTensor ParseValues(DataType dtype, const DDim& dims, const std::string& text) {
+  if (IsComplex(dtype)) {
+    DenseTensor tensor(dtype, dims);
+    Reinterpret(ParseValues(PartTypeOf(dtype), {2 * tensor.numel()}, text), &tensor);
+    return tensor;
+  }
+  const auto integer = [](const char* at, char** end) { return std::strtoll(at, end, 10); };
+  return TransDataType(IsFloatingPoint(dtype) ? ParseElements<double>(dims, text, std::strtod)
+                                              : ParseElements<int64_t>(dims, text, integer),
+                       dtype);
+}
+
 DenseTensor ParseTensor(element json) {
   DDim dims;
   for (element size : Items(json, "shape")) dims.push_back(int64_t(size));
-  const DataType dtype = DataTypeFromName(json["dtype"]);
-  const std::string data = Text(json["data"]);
-  const auto integer = [](const char* at, char** end) { return std::strtoll(at, end, 10); };
-  DenseTensor tensor =
-      TransDataType(IsFloatingPoint(dtype) ? ParseElements<double>(dims, data, std::strtod)
-                                           : ParseElements<int64_t>(dims, data, integer),
-                    dtype);
+  DenseTensor tensor = ParseValues(DataTypeFromName(json["dtype"]), dims, Text(json["data"]));
   LoD lod;
   for (element level : Items(json, "lod")) {
     lod.emplace_back();
@@ -107,17 +115,27 @@ double Tolerance(DataType dtype) {
   }
 }
 
+// The elements, or the parts of complex ones.
+template <typename T>
+std::vector<T> ValuesOf(const DenseTensor& tensor) {
+  return ToVector<T>(
+      TransDataType(IsComplex(tensor.dtype()) ? PartsOf(tensor) : tensor, kDataTypeOf<T>));
+}
+
+// `same(ours, theirs, size)` also gets the magnitude of the expected element.
 template <typename T, typename Same>
 std::string ValueDifference(const DenseTensor& got, const DenseTensor& want, Same same) {
-  const std::vector<T> ours = ToVector<T>(TransDataType(got, kDataTypeOf<T>));
-  const std::vector<T> theirs = ToVector<T>(TransDataType(want, kDataTypeOf<T>));
+  const std::vector<T> ours = ValuesOf<T>(got);
+  const std::vector<T> theirs = ValuesOf<T>(want);
+  const bool is_complex = IsComplex(want.dtype());
   std::vector<size_t> wrong;
   for (size_t i = 0; i < ours.size(); ++i) {
-    if (!same(ours[i], theirs[i])) wrong.push_back(i);
+    const T other_part = is_complex && std::isfinite(theirs[i ^ 1]) ? theirs[i ^ 1] : 0;
+    if (!same(ours[i], theirs[i], std::hypot(theirs[i], other_part))) wrong.push_back(i);
   }
   if (wrong.empty()) return "";
-  return StrCat(wrong.size(), " values of ", got, " differ: number ", wrong[0], " is ",
-                ours[wrong[0]], ", expected ", theirs[wrong[0]]);
+  return StrCat(wrong.size(), " values of ", got, " differ: ", is_complex ? "part " : "number ",
+                wrong[0], " is ", ours[wrong[0]], ", expected ", theirs[wrong[0]]);
 }
 
 std::string LodText(const LoD& lod) {
@@ -203,11 +221,14 @@ std::string Difference(const DenseTensor& got, const DenseTensor& want, double l
   if (got.lod() != want.lod()) {
     return StrCat("got LoD ", LodText(got.lod()), ", expected ", LodText(want.lod()));
   }
-  if (!IsFloatingPoint(want.dtype())) return ValueDifference<int64_t>(got, want, std::equal_to());
-  const double tolerance = Tolerance(want.dtype()) * std::sqrt(longer);
-  return ValueDifference<double>(got, want, [&](double ours, double theirs) {
+  const DataType dtype = PartTypeOf(want.dtype());
+  if (!IsFloatingPoint(dtype)) {
+    return ValueDifference<int64_t>(got, want, [](int64_t a, int64_t b, double) { return a == b; });
+  }
+  const double tolerance = Tolerance(dtype) * std::sqrt(longer);
+  return ValueDifference<double>(got, want, [&](double ours, double theirs, double size) {
     if (!std::isfinite(theirs)) return std::isnan(theirs) ? std::isnan(ours) : ours == theirs;
-    return std::abs(ours - theirs) <= tolerance * (1 + std::abs(theirs));
+    return std::abs(ours - theirs) <= tolerance * (1 + size);
   });
 }
 

@@ -36,7 +36,7 @@ FIELDS = {
     "BOOLEANS": ("bools", bool),
     "STRINGS": ("strings", str),
 }
-KINDS = {bool: "BOOLEAN", int: "INT", float: "FLOAT", str: "STRING"}
+KINDS = {bool: "BOOLEAN", int: "INT", float: "FLOAT", complex: "SCALAR", str: "STRING"}
 BOOKKEEPING = ("op_", "use_mkldnn", "use_cudnn", "with_quant_attr")
 SCRATCH = tempfile.TemporaryDirectory()
 EXPORTS: dict[Hashable, tuple[str, Any, list[str]]] = {}
@@ -50,10 +50,12 @@ def tensor_record(name: str, value: Any, exact: bool = True) -> Record:
     array = array_of(value)
     dtype = array.dtype.name
     flat = array.ravel().astype(np.uint8) if dtype == "bool" else array.ravel()
-    if exact or dtype not in DIGITS:
+    if array.dtype.kind == "c":  # each real part, and then its imaginary part
+        flat = flat.view(flat.real.dtype)
+    if exact or flat.dtype.name not in DIGITS:
         data = " ".join(flat.astype(str))
     else:
-        data = " ".join(DIGITS[dtype] % number for number in flat.tolist())
+        data = " ".join(DIGITS[flat.dtype.name] % number for number in flat.tolist())
     record: Record = {"name": name, "dtype": dtype, "shape": array.shape, "data": data}
     if isinstance(value, Lod) and len(value.offsets):
         record["lod"] = [[int(offset) for offset in level] for level in value.offsets]
@@ -93,6 +95,9 @@ def as_text(message: Any) -> str:
 
 
 def set_scalar(scalar: Any, value: Any) -> None:
+    if isinstance(value, complex):
+        scalar.type, scalar.c.r, scalar.c.i = proto.Scalar.COMPLEX128, value.real, value.imag
+        return
     kind, field = {bool: ("BOOLEAN", "b"), int: ("LONG", "i"), float: ("FLOAT64", "r")}[type(value)]
     scalar.type = proto.Scalar.Type.Value(kind)
     setattr(scalar, field, value)

@@ -23,7 +23,10 @@ DTYPE = {
     "float64": 6,
     "uint8": 20,
     "int8": 21,
+    "complex64": 23,
+    "complex128": 24,
 }
+COMPLEXES = ("complex64", "complex128")
 
 
 @dataclass
@@ -156,7 +159,10 @@ class Draw:
     def floats(
         self, shape: Shape, low: float = -2, high: float = 2, dtype: str = "float32"
     ) -> Array:
-        """Values with three decimals, which keeps the fixtures short."""
+        """Values with three decimals, which keeps the fixtures short. Complex ones have two parts."""
+        if "complex" in dtype:
+            real, imag = self.rng.uniform(low, high, (2, *shape)).round(3)
+            return np.asarray(real + 1j * imag, dtype)
         return np.asarray(self.rng.uniform(low, high, shape).round(3), dtype)
 
     def ints(self, shape: Shape, low: int = -9, high: int = 9, dtype: str = "int64") -> Array:
@@ -173,7 +179,7 @@ class Draw:
 
     def tensor(self, shape: Shape, dtype: str = "float32") -> Array:
         """Small values of any dtype."""
-        if "float" in dtype:
+        if "float" in dtype or "complex" in dtype:
             return self.floats(shape, dtype=dtype)
         if dtype == "bool":
             return self.bools(shape)

@@ -2,13 +2,15 @@
 
 #include <numbers>
 
-#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/binary_functors.h"
+#include "kernels/common/complex.h"
+#include "kernels/common/nn/activation_functors.h"
 
 namespace scull::math {
 namespace {
 
 SCULL_UNARY_FUNCTOR(Abs, T, x <= 0 ? 0 - x : x);  // std::abs of the lowest integer is undefined
+SCULL_UNARY_FUNCTOR(Magnitude, typename T::Part, x.Magnitude());
 SCULL_UNARY_FUNCTOR(Sign, T, x > 0 ? T(1) : x < 0 ? T(-1) : x);
 SCULL_UNARY_FUNCTOR(Floor, T, std::floor(x));
 SCULL_UNARY_FUNCTOR(Ceil, T, std::ceil(x));
@@ -164,6 +166,7 @@ struct AsFloats {
 }  // namespace
 
 SCULL_COMMON_KERNEL(abs, Unary<Abs>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(abs, Unary<Magnitude>::Kernel, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(sign, Unary<Sign>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(floor, Unary<Floor>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(floor, Unchanged, int32_t, int64_t);
@@ -204,7 +207,6 @@ SCULL_COMMON_KERNEL(erf, Unary<Erf>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(erfinv, Unary<ErfInverse>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(lgamma, Unary<LogGamma>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(digamma, Unary<Digamma>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(conj, Unchanged, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(logit, UnaryWith1<Logit>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(clip, ClipTensor, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(increment, UnaryWith1<Plus>::Kernel, SCULL_NUMBERS);

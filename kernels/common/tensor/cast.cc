@@ -1,5 +1,8 @@
 #include "kernels/common/tensor/cast.h"
 
+#include "kernels/common/complex.h"
+#include "kernels/common/unary.h"
+
 namespace scull {
 namespace {
 
@@ -31,9 +34,32 @@ void ConvertAll(const PlaceContext& ctx, const DenseTensor& x, DenseTensor* out)
   }
 }
 
+SCULL_UNARY_FUNCTOR(WithoutImaginary, T, x);
+SCULL_UNARY_FUNCTOR(DropImaginary, typename T::Part, x.real);
+SCULL_UNARY_FUNCTOR(EitherPartIsSet, bool, x.real != 0 || x.imag != 0);
+
+template <typename T>
+void ToComplex(const PlaceContext& ctx, const DenseTensor& x, DenseTensor* out) {
+  using Part = typename T::Part;
+  if (IsComplex(x.dtype())) return Reinterpret(CastTo(ctx, PartsOf(x), kDataTypeOf<Part>), out);
+  MapElements<Part>(ctx, CastTo(ctx, x, kDataTypeOf<Part>), WithoutImaginary<T>(), out);
+}
+
+template <typename T>
+void FromComplex(const PlaceContext& ctx, const DenseTensor& x, DenseTensor* out) {
+  if (out->dtype() == DataType::kBool) return MapElements<T>(ctx, x, EitherPartIsSet<T>(), out);
+  DenseTensor real(PartTypeOf(x.dtype()), x.dims());
+  MapElements<T>(ctx, x, DropImaginary<T>(), &real);
+  out->ShareBufferWith(CastTo(ctx, real, out->dtype()));
+}
+
 template <typename T, typename Context>
 void Cast(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
   if (x.dtype() == out->dtype()) return out->ShareBufferWith(x);
+  if (out->dtype() == DataType::kComplex64) return ToComplex<complex64>(ctx, x, out);
+  if (out->dtype() == DataType::kComplex128) return ToComplex<complex128>(ctx, x, out);
+  if (x.dtype() == DataType::kComplex64) return FromComplex<complex64>(ctx, x, out);
+  if (x.dtype() == DataType::kComplex128) return FromComplex<complex128>(ctx, x, out);
   VisitDataType(x.dtype(), [&]<typename From>(From) {
     VisitDataType(out->dtype(), [&]<typename To>(To) { ConvertAll<From, To>(ctx, x, out); });
   });

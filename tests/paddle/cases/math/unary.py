@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 WIDE, POSITIVE, UNIT = (-4, 4), (0.01, 9), (-0.999, 0.999)
 DOMAINS = {
@@ -112,3 +112,9 @@ def large_integers(r, op):
     x = r.ints([3], 2**24, 2**26) * 2 + 1
     function = {"clip": lambda x: x.clip(0, 2**26 + 1), "scale": lambda x: x - 1, "pow": paddle.pow}
     return Fn(function[op], x, *[2] * (op == "pow"))
+
+
+@cases("abs")
+def magnitude(r, op):
+    x = r.tensor(r.shape(empty=True), r.choice(*COMPLEXES)) * r.choice(1, 1e30)
+    return Op(op, {"X": np.asarray(x)})
