@@ -10,6 +10,7 @@
 #include "ops/import/single_assignment.h"
 #include "ops/import/tensor_arrays.h"
 #include "ops/import/training.h"
+#include "ops/import/users_ops.h"
 
 namespace scull {
 namespace {
@@ -45,19 +46,22 @@ void PlaceWeights(NamedTensors& weights, const Place& place) {
 
 Program Lower(Program program, const Limits& limits) {
   RefuseTrainingProgram(program);
-  LowerOldOpVersions(program);
-  LowerTensorArrays(program);
-  Verify(program, limits);
-  LowerOldScalars(program);
-  LowerHalfPrecision(program);
-  LowerToSingleAssignment(program);
-  LowerItemAssignments(program);
+  WithUsersOpsApart(program, [&] {
+    LowerOldOpVersions(program);
+    LowerTensorArrays(program);
+    Verify(program, limits);
+    LowerOldScalars(program);
+    LowerHalfPrecision(program);
+    LowerToSingleAssignment(program);
+    LowerItemAssignments(program);
+  });
   return program;
 }
 
 std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,
-                                             const NameSet& variable_weights, std::vector<PlainOp>* plain_ops) {
+                                             const NameSet& variable_weights,
+                                             std::vector<PlainOp>* plain_ops) {
   Model model{Lower(source.program, options.limits)};
   CheckKeptNames(model.program, options.keep);
   Grant(model.program.file_permissions, options);
@@ -66,7 +70,9 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   model.weights = source.load_weights(options.optimize ? CPUPlace() : options.place);
   for (const std::string& name : variable_weights) model.weights.erase(name);
   if (options.optimize) {
-    model = Optimize(std::move(model), options.place, options.keep, options.limits, plain_ops);
+    WithUsersOpsApart(model.program, [&] {
+      model = Optimize(std::move(model), options.place, options.keep, options.limits, plain_ops);
+    });
   }
   PlaceWeights(model.weights, options.place);
 

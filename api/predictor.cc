@@ -13,6 +13,7 @@
 #include "framework/os/fork.h"
 #include "framework/os/pages.h"
 #include "framework/program/variables.h"
+#include "framework/registry/op_precedence.h"
 #include "ops/import/single_assignment.h"
 
 namespace scull {
@@ -81,16 +82,18 @@ struct Family {
   std::vector<TensorInfo> inputs = DescribeVariables(source.program, source.program.InputNames());
   std::vector<TensorInfo> outputs = DescribeVariables(source.program, source.program.OutputNames());
   std::vector<bool> is_input_read = FindReadInputs(source.program);
+  OpEpoch ops = CurrentOpEpoch();
 };
 
 }  // namespace
 
 class Predictor::Impl {
  public:
-  // Holds the predictor for one call, and makes its contexts the thread's.
+  // Holds the predictor for one call, and makes its contexts and its ops the thread's.
   class Use {
    public:
-    explicit Use(Impl& impl) : user_(impl.user_), activation_(impl.contexts_) {
+    explicit Use(Impl& impl)
+        : user_(impl.user_), activation_(impl.contexts_), ops_(impl.family_->ops) {
       if (impl.generation_ != ForkGeneration()) CheckNotLostToFork(impl.options().place);
       int user = kNoUser;
       user_.compare_exchange_strong(user, ForkGeneration());
@@ -103,6 +106,7 @@ class Predictor::Impl {
    private:
     std::atomic<int>& user_;
     DeviceContextPool::Activation activation_;
+    OpsAsOf ops_;
   };
 
   explicit Impl(std::shared_ptr<const Family> family)
@@ -117,6 +121,7 @@ class Predictor::Impl {
   template <typename Opener>
   static std::unique_ptr<Impl> Open(const Opener& open, const PredictorOptions& options,
                                     bool can_read_again = true) try {
+    const OpsAsOf latest(OpEpoch::kLatest);  // even within an op of an older predictor
     const auto family = std::make_shared<Family>(Family{open(), options});
     auto impl = std::make_unique<Impl>(family);
     const Use use(*impl);

@@ -3,29 +3,25 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
 #include "framework/core/names.h"
 #include "framework/os/fork.h"
+#include "framework/registry/op_precedence.h"
+#include "framework/registry/op_row.h"
 #include "framework/registry/run_impl_kernel.h"
-#include "framework/registry/signature.h"
 
 namespace scull {
 namespace {
 
-// An op and its kernels may be registered in either order, from any file or library.
-struct Row {
-  OpInfo* info = nullptr;  // never freed; older types share it
-  std::vector<KernelEntry> kernels;
-  size_t kernels_checked = 0;
-  std::string error;
-};
-
 std::mutex table_mutex;
+std::atomic<int> users_op_count = 0;
+thread_local OpEpoch visible_epoch = OpEpoch::kLatest;
 
 // Never destroyed: other threads may still run while the process exits.
-std::map<std::string, Row, std::less<>>& rows() {
-  static auto* const instance = new std::map<std::string, Row, std::less<>>;
+std::map<std::string, OpRow, std::less<>>& rows() {
+  static auto* const instance = new std::map<std::string, OpRow, std::less<>>;
   return *instance;
 }
 
@@ -38,63 +34,84 @@ bool RunsOn(const KernelEntry& kernel, const Place& place) {
   return kernel.place_kind.empty() || kernel.place_kind == place.kind();
 }
 
-bool Clash(const KernelEntry& a, const KernelEntry& b) {
-  return a.place_kind == b.place_kind && a.layout == b.layout && a.dtype == b.dtype &&
-         a.element_size == b.element_size && a.replaces == b.replaces;
+// The caller of these holds the table's mutex.
+
+const OpRow::Ops& OpsNamed(std::string_view name) {
+  static const auto* const none = new OpRow::Ops();
+  const auto found = rows().find(name);
+  return found == rows().end() ? *none : found->second.Resolve(name);
 }
 
-std::string LayoutSuffix(DataLayout layout) {
-  return layout == DataLayout::NHWC ? " NHWC" : layout == DataLayout::NCHW ? " NCHW" : "";
+bool UsersOpWins(const OpRow::Ops& ops) {
+  return ops.users.info && (!ops.ours.info || ops.users.serial <= static_cast<int>(visible_epoch));
 }
 
-std::string KernelText(const KernelEntry& kernel) {
-  const std::string dtype = kernel.element_size > 0
-                                ? StrCat("any ", kernel.element_size, "-byte type")
-                            : kernel.dtype == DataType::kUndefined ? "any type"
-                                                                   : scull::ToString(kernel.dtype);
-  return StrCat(kernel.place_kind, " ", dtype, LayoutSuffix(kernel.layout));
-}
+// What a name means to this thread.
+struct Meaning {
+  const OpRow::Op* op = nullptr;  // null if there is none
+  std::string_view prefix = {};   // that its type needs, to mean the same op
+};
 
-void CheckNewKernels(std::string_view type, Row& row) {
-  for (; row.kernels_checked < row.kernels.size() && row.error.empty(); ++row.kernels_checked) {
-    const KernelEntry& kernel = row.kernels[row.kernels_checked];
-    const std::string mismatch =
-        row.info->schema.type == type
-            ? SignatureMismatch(row.info->schema, kernel)
-            : StrCat("that is an older name, so register it for '", row.info->schema.type, "'");
-    if (mismatch.empty()) continue;
-    row.error = StrCat("kernel ", kernel.name, " at ", kernel.at, " does not fit op '", type,
-                       "' at ", row.info->at, ": ", mismatch);
+Meaning MeaningOf(std::string_view name) {
+  if (name.starts_with(kUsersOpPrefix)) {
+    const OpRow::Op& op = OpsNamed(name.substr(kUsersOpPrefix.size())).users;
+    return op.info ? Meaning{&op, kUsersOpPrefix} : Meaning();
   }
+  const bool wants_ours = name.starts_with(kBuiltInOpPrefix);
+  if (wants_ours) name.remove_prefix(kBuiltInOpPrefix.size());
+  if (wants_ours && IsReservedOpName(name)) return {};
+
+  const OpRow::Ops& ops = OpsNamed(name);
+  const bool is_users = !wants_ours && UsersOpWins(ops);
+  const OpRow::Op& op = is_users ? ops.users : ops.ours;
+  if (!op.error.empty()) return {&op};
+  if (!op.info) return {};
+
+  const OpRow::Ops& todays = op.info->schema.type == name ? ops : OpsNamed(op.info->schema.type);
+  if (!op.info->traits.is_built_in) return {todays.users.info ? &todays.users : &todays.ours};
+  if (!UsersOpWins(todays)) return {&todays.ours};
+  // An op that gives way takes its older names with it, but for those that programs rely on.
+  return wants_ours || IsReservedOpName(name) ? Meaning{&todays.ours, kBuiltInOpPrefix} : Meaning();
 }
 
-// The caller holds the table's mutex.
-const Row& CheckedRow(std::string_view type) {
-  const auto found = rows().find(type);
-  if (found == rows().end() || (!found->second.info && found->second.error.empty())) {
-    std::vector<std::string> known;
-    for (const auto& [name, row] : rows()) {
-      if (row.info) known.push_back(name);
-    }
-    Fail(StatusCode::kNotFound, "there is no op '", type, "'", DidYouMean(type, known));
+bool IsDefined(std::string_view name) {
+  const OpRow::Op* op = MeaningOf(name).op;
+  return op && op->info;
+}
+
+std::vector<std::string> DefinedNames() {
+  std::vector<std::string> names;
+  for (const auto& [name, row] : rows()) {
+    if (IsDefined(name)) names.push_back(name);
   }
-  Row& row = found->second;
-  if (row.info) CheckNewKernels(type, row);
-  if (!row.error.empty()) Fail(StatusCode::kAlreadyExists, row.error);
-  return row.info->schema.type == type ? row : CheckedRow(row.info->schema.type);
+  return names;
+}
+
+Meaning CheckedMeaning(std::string_view name) {
+  const Meaning meaning = MeaningOf(name);
+  if (!meaning.op) {
+    Fail(StatusCode::kNotFound, "there is no op '", name, "'", DidYouMean(name, DefinedNames()));
+  }
+  if (!meaning.op->error.empty()) Fail(StatusCode::kAlreadyExists, meaning.op->error);
+  return meaning;
+}
+
+const OpInfo& WithPrefix(const OpInfo& info, std::string_view prefix) {
+  static auto* const copies = new std::map<const OpInfo*, OpInfo>;
+  const auto [copy, is_new] = copies->try_emplace(&info, info);
+  if (is_new) {
+    copy->second.schema.type.insert(0, prefix);
+    if (prefix == kUsersOpPrefix) copy->second.schema.upgrade = nullptr;  // it has had its turn
+  }
+  return copy->second;
 }
 
 }  // namespace
 
 bool detail::RegisterKernel(const char* op, const KernelEntry& entry) {
+  const bool is_built_in = IsBuiltInKernel(entry);
   const ForkSafeLock lock(table_mutex);
-  Row& row = rows()[op];
-  for (const KernelEntry& other : row.kernels) {
-    if (!Clash(entry, other)) continue;
-    row.error = StrCat("op '", op, "' has two kernels for ", KernelText(entry), ": at ", other.at,
-                       " and at ", entry.at, ". SCULL_REPLACE_KERNEL replaces one on purpose");
-  }
-  row.kernels.push_back(entry);
+  rows()[op].AddKernel(entry, is_built_in);
   return true;
 }
 
@@ -105,31 +122,22 @@ bool detail::RegisterOp(OpSchema schema, OperatorFactory factory, bool has_run_i
 }
 
 bool RegisterOp(OpInfo info) {
-  const SourceLocation at = info.at;
-  std::vector<std::string> types = info.schema.older_types;
-  types.push_back(info.schema.type);
-
   const ForkSafeLock lock(table_mutex);
   static auto* const infos = new std::vector<std::unique_ptr<OpInfo>>;
-  infos->push_back(std::make_unique<OpInfo>(std::move(info)));
-  for (const std::string& type : types) {
-    Row& row = rows()[type];
-    if (row.info) {
-      row.error = StrCat("op '", type, "' is registered twice: at ", row.info->at, " and at ", at);
-    } else {
-      row.info = infos->back().get();
-    }
-  }
+  OpInfo* kept = infos->emplace_back(std::make_unique<OpInfo>(std::move(info))).get();
+  const int serial = kept->traits.is_built_in ? 0 : ++users_op_count;
+  for (const std::string& older : kept->schema.older_types) rows()[older].AddOp(kept, serial);
+  rows()[kept->schema.type].AddOp(kept, serial);
   return true;
 }
 
 bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at) {
   const ForkSafeLock lock(table_mutex);
-  Row& row = rows()[type];
-  if (row.info && !row.info->traits.is_built_in) {
-    row.info->traits = std::move(traits);
+  OpRow& row = rows()[type];
+  if (OpInfo* info = row.LatestOfUsers()) {
+    info->traits = std::move(traits);
   } else {
-    row.error = StrCat("the traits at ", at, " must follow your registration of op '", type, "'");
+    row.SetError(StrCat("the traits at ", at, " must follow your registration of op '", type, "'"));
   }
   return true;
 }
@@ -141,7 +149,7 @@ bool detail::RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
     if (maker) schema = maker->MakeSchema();
   } catch (const std::exception& error) {
     const ForkSafeLock lock(table_mutex);
-    rows()[type].error = StrCat("the maker of op '", type, "' at ", at, ": ", error.what());
+    rows()[type].SetError(StrCat("the maker of op '", type, "' at ", at, ": ", error.what()));
   }
   schema.type = type;
   schema.amends_input = false;  // a maker that was compiled against older headers leaves it unset
@@ -156,34 +164,46 @@ bool detail::RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
 
 bool OpRegistry::Has(std::string_view type) {
   const ForkSafeLock lock(table_mutex);
-  const auto found = rows().find(type);
-  return found != rows().end() && found->second.info != nullptr;
+  return IsDefined(type);
 }
 
 std::vector<std::string> OpRegistry::Types() {
   const ForkSafeLock lock(table_mutex);
-  std::vector<std::string> types;
-  for (const auto& [type, row] : rows()) {
-    if (row.info) types.push_back(type);
-  }
-  return types;
+  return DefinedNames();
 }
+
+bool IsUsersOp(std::string_view type) {
+  const ForkSafeLock lock(table_mutex);
+  return UsersOpWins(OpsNamed(type));
+}
+
+bool IsOpNameTaken(std::string_view type) {
+  const ForkSafeLock lock(table_mutex);
+  const OpRow::Ops& ops = OpsNamed(type);
+  return ops.users.info || (ops.ours.info && IsReservedOpName(type));
+}
+
+OpEpoch CurrentOpEpoch() { return static_cast<OpEpoch>(users_op_count.load()); }
+
+OpsAsOf::OpsAsOf(OpEpoch epoch) : outer_(std::exchange(visible_epoch, epoch)) {}
+OpsAsOf::~OpsAsOf() { visible_epoch = outer_; }
 
 const OpInfo& GetOpInfo(std::string_view type) {
   const ForkSafeLock lock(table_mutex);
-  return *CheckedRow(type).info;
+  const auto [op, prefix] = CheckedMeaning(type);
+  return prefix.empty() ? *op->info : WithPrefix(*op->info, prefix);
 }
 
 std::vector<KernelEntry> KernelsOf(std::string_view type) {
   const ForkSafeLock lock(table_mutex);
-  return CheckedRow(type).kernels;
+  return CheckedMeaning(type).op->kernels;
 }
 
 std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& key) {
   const ForkSafeLock lock(table_mutex);
   std::optional<KernelEntry> best;
   int best_score = -1;
-  for (const KernelEntry& kernel : CheckedRow(type).kernels) {
+  for (const KernelEntry& kernel : CheckedMeaning(type).op->kernels) {
     const bool either_layout =
         key.layout == DataLayout::ALL_LAYOUT || kernel.layout == DataLayout::ALL_LAYOUT;
     if (!RunsOn(kernel, key.place) || !Serves(kernel, key.dtype)) continue;
@@ -200,7 +220,7 @@ std::optional<KernelEntry> FindKernel(std::string_view type, const KernelKey& ke
 
 void FailForLackOfKernel(std::string_view type, const KernelKey& key) {
   std::vector<std::string> existing;
-  for (const KernelEntry& kernel : KernelsOf(type)) existing.push_back(KernelText(kernel));
+  for (const KernelEntry& kernel : KernelsOf(type)) existing.push_back(DescribeKernel(kernel));
   Fail(StatusCode::kUnimplemented, "there is no kernel for ", key.dtype, LayoutSuffix(key.layout),
        " on ", key.place,
        "; its kernels are: ", existing.empty() ? "none" : absl::StrJoin(existing, ", "));
@@ -212,7 +232,7 @@ bool HasKernelOn(std::string_view type, const Place& place) {
 
 bool HasReplacedKernel(std::string_view type) {
   const ForkSafeLock lock(table_mutex);
-  return std::ranges::any_of(CheckedRow(type).kernels, &KernelEntry::replaces);
+  return std::ranges::any_of(CheckedMeaning(type).op->kernels, &KernelEntry::replaces);
 }
 
 std::vector<DataType> DataTypesOf(const KernelEntry& kernel) {
@@ -227,11 +247,12 @@ std::vector<std::string> RegistrationErrors() {
   const ForkSafeLock lock(table_mutex);
   std::vector<std::string> errors;
   for (auto& [type, row] : rows()) {
-    if (row.info) CheckNewKernels(type, row);
-    if (!row.error.empty()) {
-      errors.push_back(row.error);
-    } else if (!row.info) {
-      errors.push_back(StrCat("the kernel at ", row.kernels.front().at, " is for op '", type,
+    const auto& [ours, users] = row.Resolve(type);
+    if (!users.error.empty()) errors.push_back(users.error);
+    if (!ours.error.empty()) {
+      errors.push_back(ours.error);
+    } else if (!ours.info && !ours.kernels.empty()) {
+      errors.push_back(StrCat("the kernel at ", ours.kernels.front().at, " is for op '", type,
                               "', which is not registered"));
     }
   }

@@ -25,7 +25,7 @@ struct OpInfo {
 
 SCULL_API bool RegisterOp(OpInfo info);
 // For an op that has been registered, and not used yet.
-bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at);
+SCULL_API bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at);
 
 // Throws if the op is unknown or wrongly registered. The result lives as long as the process.
 SCULL_API const OpInfo& GetOpInfo(std::string_view type);

@@ -2,7 +2,9 @@
 
 #include <absl/strings/str_split.h>
 
-#include "framework/registry/op_registry.h"
+#include "framework/registry/first_release.h"
+#include "framework/registry/op_precedence.h"
+#include "framework/registry/op_table.h"
 
 namespace scull {
 namespace {
@@ -31,16 +33,26 @@ void Append(PirSpellings::Variables variables, const std::string& slot, Variable
 
 PirSpellings::PirSpellings() {
   for (const std::string& type : OpRegistry::Types()) {
-    try {
-      const OpSchema& schema = OpRegistry::Schema(type);
-      for (const PirSpelling& spelling : schema.pir) {
-        const std::string name = spelling.name ? spelling.name : schema.type;
-        by_name_.emplace(std::string(kOwnDialect) + name, Entry{&schema, &spelling});
-      }
-    } catch (const Error&) {
-      continue;  // one wrongly registered op must not stop the programs that do not use it
+    Add(type, false);
+    if (const std::string ours = StrCat(kBuiltInOpPrefix, type);
+        IsUsersOp(type) && OpRegistry::Has(ours)) {
+      Add(ours, true);
     }
   }
+}
+
+// Of two claims to a name the first wins, but a user's beats one that the first release lacked.
+void PirSpellings::Add(const std::string& type, bool has_given_way) try {
+  const OpInfo& op = GetOpInfo(type);
+  for (const PirSpelling& spelling : op.schema.pir) {
+    const std::string name = spelling.name ? spelling.name : op.schema.type;
+    if (has_given_way && !FirstReleaseHadPirName(name)) continue;
+    const Entry entry{&op.schema, &spelling, !op.traits.is_built_in};
+    Entry& held = by_name_.emplace(StrCat(kOwnDialect, name), entry).first->second;
+    if (entry.is_users && !held.is_users && !FirstReleaseHadPirName(name)) held = entry;
+  }
+} catch (const Error&) {
+  return;  // one wrongly registered op must not stop the programs that do not use it
 }
 
 PirSpellings::Entry PirSpellings::Find(std::string_view name) const {
@@ -50,7 +62,7 @@ PirSpellings::Entry PirSpellings::Find(std::string_view name) const {
   if (name.starts_with(kCustomDialect)) {
     static constexpr PirSpelling kAsDeclared;
     const std::string_view type = name.substr(kCustomDialect.size());
-    if (OpRegistry::Has(type)) return {&OpRegistry::Schema(type), &kAsDeclared};
+    if (OpRegistry::Has(type)) return {&OpRegistry::Schema(type), &kAsDeclared, IsUsersOp(type)};
   }
   return {};
 }
@@ -58,8 +70,13 @@ PirSpellings::Entry PirSpellings::Find(std::string_view name) const {
 OpDesc PirSpellings::Translate(std::string_view name, std::vector<Variables> operands,
                                std::vector<Variables> results, AttributeMap attrs) const {
   Entry entry = Find(name);
-  if (!entry.schema && name.ends_with('_')) entry = Find(name.substr(0, name.size() - 1));
-  const auto [schema, spelling] = entry;
+  if (name.ends_with('_') && !entry.is_users) {  // an in-place op is read as the plain one
+    const Entry plain = Find(name.substr(0, name.size() - 1));
+    const std::string_view bare = name.substr(name.find('.') + 1);
+    if (!entry.schema || (plain.is_users && !FirstReleaseHadPirName(bare))) entry = plain;
+  }
+  const OpSchema* schema = entry.schema;
+  const PirSpelling* spelling = entry.spelling;
 
   OpDesc op{.attrs = std::move(attrs)};
   if (!schema) {

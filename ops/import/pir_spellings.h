@@ -25,8 +25,10 @@ class PirSpellings {
   struct Entry {
     const OpSchema* schema;
     const PirSpelling* spelling;
+    bool is_users;
   };
 
+  void Add(const std::string& type, bool has_given_way);
   Entry Find(std::string_view name) const;
 
   absl::flat_hash_map<std::string, Entry> by_name_;

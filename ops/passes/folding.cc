@@ -4,6 +4,8 @@
 
 #include "framework/executor/arena.h"
 #include "framework/registry/bound_op.h"
+#include "framework/registry/op_precedence.h"
+#include "ops/import/users_ops.h"
 
 namespace scull {
 namespace {
@@ -45,7 +47,11 @@ std::optional<NamedTensors> Folder::Run(const OpDesc& op, const NamedTensors& in
   const bool packs = op.type.starts_with("_pack_");
   if (!packs) arena.Serve(&leases);
 
-  const auto instance = OpRegistry::CreateOp(op, Origin::kFile);
+  // A user's kernel may ask for the type of its op.
+  OpDesc own = op;
+  own.type = OwnOpName(op.type);
+  const OpsAsOf ops(own.type == op.type ? OpEpoch::kBuiltInFirst : OpEpoch::kLatest);
+  const auto instance = OpRegistry::CreateOp(std::move(own), Origin::kFile);
   OpHost host(where, FilePermissions::None(), limits_);
   BoundOp bound(*instance, scope, host);
   bound.Refresh();

@@ -1,6 +1,7 @@
 #include "ops/passes/optimize.h"
 
 #include "framework/registry/op_table.h"
+#include "ops/import/users_ops.h"
 #include "ops/passes/bodies.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/queries.h"
@@ -27,7 +28,7 @@ Model Optimize(Model model, const Place& place, const std::vector<std::string>& 
     if (!plain_ops) return;
     for (const Graph::Node* node : graph.Nodes()) {
       if (IsPrivate(*node) || IsOneOf(*node, {"feed", "fetch"})) continue;
-      plain_ops->push_back({node->type, WhyPlain(*node)});
+      plain_ops->push_back({OwnOpName(node->type), WhyPlain(*node)});
     }
   };
   Compilation compilation(model, place, limits);

@@ -98,7 +98,14 @@ refuses "absent" swapped/app absent
 scull=prefix/bin/scull
 kron=$source/tests/fixtures/kron
 run_kron=("$scull" run "$kron" -i "$kron/input.npy" -o out)
-refuses "lacks and a plug-in could supply: kron" "${run_kron[@]}"
+mkdir unknown
+cp "$kron/inference.pdiparams" unknown
+LC_ALL=C sed s/kron/kroz/g "$kron/inference.pdmodel" >unknown/inference.pdmodel
+refuses "lacks and a plug-in could supply: kroz" "$scull" run unknown -i "$kron/input.npy"
+
+# The plug-in was written when Scull had no kron, so its op takes the place of the built-in one.
+"$scull" bench "$kron" -i "$kron/input.npy" --plugin app/libkron.so --runs 1 --profile >said
+grep -q KronOfMatrices said || fail "the plug-in's kernel did not run"
 "${run_kron[@]}" --plugin app/libkron.so
 app/same_values out/output_0.npy "$kron/output.npy"
 

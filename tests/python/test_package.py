@@ -123,6 +123,30 @@ def test_a_function_as_an_op():
         scull.load_plugin(__file__)
 
 
+def test_a_function_takes_the_place_of_a_newer_op():
+    ours = of_one_input(lambda b, x: b.op("imag", {"X": x}), np.complex64)
+    scull.register_op("pd_op.imag", lambda x: x.real + 100)
+    for name in ("imag", "pd_op.imag"):
+        theirs = of_one_input(lambda b, x, name=name: b.op(name, {"X": x}), np.complex64)
+        assert theirs.run({"x": np.complex64([1 + 2j])})[0] == [101]
+    assert ours.run({"x": np.complex64([1 + 2j])})[0] == [2]
+    for taken in ("imag", "pd_op.imag", "pd_op.relu"):
+        with pytest.raises(scull.Error, match="already"):
+            scull.register_op(taken, abs)
+
+
+def test_a_function_is_held_to_its_promise():
+    results = [np.float32([1, 2, 3]), np.float64([1]), np.float32([[1]])]
+    scull.register_op("promising", lambda x: results[int(x[0])], like="X")
+    predictor = of_one_input(lambda b, x: b.op("promising", {"X": x}))
+    assert predictor.run({"x": np.float32([0])})[0].tolist() == [1, 2, 3]
+    for broken in (1, 2):
+        with pytest.raises(scull.Error, match="promised the dtype and rank of float32"):
+            predictor.run({"x": np.float32([broken])})
+    with pytest.raises(scull.Error, match="none of the op's inputs"):
+        scull.register_op("mistyped", abs, like="Y")
+
+
 def test_other_threads_run_meanwhile_but_may_not_share_the_predictor():
     builder = scull.ProgramBuilder()
     y = x = builder.input("x", np.float32, [-1, -1])

@@ -22,15 +22,20 @@ def register_op(
     inputs: Sequence[str] = ("X",),
     outputs: Sequence[str] = ("Out",),
     attrs: Mapping[str, Any] | None = None,
+    like: str | None = None,
 ) -> None:
     """Makes a function an op, for this process and those that it forks.
 
     It is called with an array for each slot of `inputs`, then the attributes by keyword, and
     returns an array, or a tuple with one for each slot of `outputs`. `attrs` gives each attribute's
-    default, and with it its type.
+    default, and with it its type. `like` names an input whose dtype and rank every result has,
+    which lets the ops after this one take tuned kernels.
+
+    `type` may be written as an error printed it, such as "pd_op.multinomial".
     """
-    _core.register_op(type, function.__doc__ or "", inputs, outputs, dict(attrs or {}))
-    _functions[type] = function
+    doc = function.__doc__ or ""
+    registered = _core.register_op(type, doc, inputs, outputs, dict(attrs or {}), like or "")
+    _functions[registered] = function
 
 
 def call(type: str, arrays: list[Array], attrs: dict[str, Any]) -> list[Array] | str:

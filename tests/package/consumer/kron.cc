@@ -1,4 +1,4 @@
-// A plug-in that supplies an op that Scull lacks: Paddle's Kronecker product, for matrices.
+// A plug-in that supplies an op that Scull's first release lacked: Paddle's Kronecker product.
 
 #include <scull/scull.h>
 
@@ -19,7 +19,8 @@ SCULL_PURE_OP(kron, "Each element of X times all of Y.")
     .Pir();
 
 template <typename T, typename Context>
-void Kron(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseTensor* out) {
+void KronOfMatrices(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+                    DenseTensor* out) {
   const T* a = x.data<T>();
   const T* b = y.data<T>();
   T* result = ctx.template Alloc<T>(out);
@@ -34,4 +35,4 @@ void Kron(const Context& ctx, const DenseTensor& x, const DenseTensor& y, DenseT
   });
 }
 
-SCULL_REGISTER_KERNEL(kron, CPU, ALL_LAYOUT, Kron, float);
+SCULL_REGISTER_KERNEL(kron, CPU, ALL_LAYOUT, KronOfMatrices, float);
