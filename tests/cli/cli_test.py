@@ -88,6 +88,14 @@ class CommandLine(CommandTest):
         self.assertEqual((len(report["outputs"]), report["ops"]["softmax"]), (1, 1))
         self.assertEqual(report["missing_ops"], [])
 
+    def test_inspect_says_why_ops_stay_plain(self):
+        report = json.loads(self.succeeds("inspect", DIGITS / "model", "--optimized", "--json"))
+        self.assertEqual((report["ops"]["_conv2d"], "conv2d" in report["ops"]), (2, False))
+        self.assertNotIn("softmax", [op["type"] for op in report["plain_ops"]])
+        program = self.edited("FP32", "FP64")
+        printed = self.succeeds("inspect", program, "--optimized")
+        self.assertIn("1  scale: there is no tuned kernel for float64", printed)
+
     def test_names_from_a_file_stay_text(self):
         program = self.edited('type: "scale"', r'type: "a\"\\\n\033[2J字"')
         report = json.loads(self.succeeds("inspect", program, "--json"))
@@ -143,6 +151,10 @@ class CommandLine(CommandTest):
         self.assertIn("float32", ops["conv2d"]["kernels"]["cpu"])
         self.assertIsInstance(ops["conv2d"]["kernels"]["cuda"], list)
         self.assertIn("ScaleTensor", self.succeeds("ops", "scale"))
+        self.assertIn("kernels/common/tensor/slice.cc", self.succeeds("ops", "slice"))
+        for op in ops.values():
+            for file in [op["declared_in"], *op["computed_in"]]:
+                self.assertTrue(Path(file).is_file(), file)
 
     def test_the_op_reference_is_current(self):
         self.assertTrue(

@@ -5,4 +5,5 @@ target_compile_options(scull_op_cases PRIVATE -O1)
 
 target_link_libraries(ops_cases_test PRIVATE scull_op_cases)
 target_link_libraries(ops_enlarged_cases_test PRIVATE scull_op_cases)
+target_link_libraries(ops_passes_types_test PRIVATE scull_op_cases scull_static)
 target_link_libraries(ops_layout_test PRIVATE scull_op_cases)
