@@ -14,6 +14,8 @@ scull_add_example(build_graph ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/xor
   EXPECT "0 xor 0 = 0\n0 xor 1 = 1\n1 xor 0 = 1\n1 xor 1 = 0")
 scull_add_example(custom_op
   EXPECT "cube_function: 2 16 54\ncube_class: 2 16 54\ncube_run_impl: 2 16 54")
+scull_add_example(file_op ARGUMENTS digits ${CMAKE_CURRENT_BINARY_DIR}/sealed.bin
+  EXPECT "read: 0 1 2 3 4 5 6 7 8 9\nrefused: .*sealed.bin")
 scull_add_example(run_program ARGUMENTS celsius.pbtxt
   EXPECT "program: -40 32 212\nop: -80 0 200")
 scull_add_example(digits/classify ARGUMENTS digits EXPECT "10 of 10 digits read correctly")
