@@ -88,7 +88,7 @@ void FuseConvolutions(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
     if (node->removed || !IsOneOf(*node, {"conv2d", "depthwise_conv2d", "conv2d_transpose"}))
       continue;
-    if (RequireRewritable(node)) FuseConvolution(graph, packer, node);
+    if (RequireReplaceable(node)) FuseConvolution(graph, packer, node);
   }
 }
 

@@ -108,12 +108,12 @@ void ExpandFc(Graph& graph, Graph::Node* fc) {
 
 void FuseLinearLayers(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
-    if (node->type == "fc" && RequireRewritable(node)) ExpandFc(graph, node);
+    if (node->type == "fc" && RequireReplaceable(node)) ExpandFc(graph, node);
   }
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
     if (!node->removed && IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) &&
-        RequireRewritable(node)) {
+        RequireReplaceable(node)) {
       FuseLinear(graph, packer, node);
     }
   }

@@ -92,7 +92,7 @@ void FuseLstm(Graph& graph, Packer& packer, Graph::Node* rnn) {
 void FuseLstms(Graph& graph) {
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (node->type == "rnn" && RequireRewritable(node)) FuseLstm(graph, packer, node);
+    if (node->type == "rnn" && RequireReplaceable(node)) FuseLstm(graph, packer, node);
   }
 }
 

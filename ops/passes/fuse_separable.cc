@@ -72,7 +72,7 @@ void FuseBlock(Graph& graph, Graph::Node* depthwise) {
 
 void FuseSeparableBlocks(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
-    if (!node->removed && IsDepthwise(node)) FuseBlock(graph, node);
+    if (Rewritable(node) && IsDepthwise(node)) FuseBlock(graph, node);
   }
 }
 

@@ -110,7 +110,8 @@ class Mover {
     }
     OpDesc op = *node;
     // Paddle's arithmetic may line the shorter shape up at an axis.
-    const bool has_axis = node->traits->is_built_in && std::ranges::count(schema.attrs, "axis", &AttrSpec::name) > 0;
+    const bool has_axis =
+        node->traits->is_built_in && std::ranges::count(schema.attrs, "axis", &AttrSpec::name) > 0;
     const int axis = has_axis ? std::exchange(op.attrs["axis"], -1).As<int>() : -1;
     std::vector<std::string*> operands;
     for (const SlotSpec& slot : schema.inputs) {
@@ -161,7 +162,7 @@ class Mover {
 
   void TunePoolInNhwc(Graph::Node* node) {
     if (node->type != "pool2d" || !RequireTuned(graph_, node, node->Input("X")) ||
-        !RequireRewritable(node) || !CanPool(*node)) {
+        !RequireReplaceable(node) || !CanPool(*node)) {
       return;
     }
     const bool is_nhwc = node->Attr<std::string_view>("data_format") == "NHWC";

@@ -1,6 +1,6 @@
 #include "ops/passes/queries.h"
 #include <algorithm>
-#include "framework/registry/op_registry.h"
+#include "framework/registry/op_table.h"
 
 namespace scull {
 
@@ -60,12 +60,9 @@ bool Require(Graph::Node* node, bool condition, std::string_view otherwise) {
   return condition;
 }
 
-bool RequireFree(Graph::Node* node) {
-  return Require(node, !node->opaque, "it reads or writes a variable that is updated in place");
-}
-
-bool RequireRewritable(Graph::Node* node) {
-  return RequireFree(node) && Require(node, HasFixedAttrs(*node), "an attribute is computed in the run");
+bool RequireReplaceable(Graph::Node* node) {
+  return !HasReplacedKernel(node->type) &&
+         Require(node, HasFixedAttrs(*node), "an attribute is computed in the run");
 }
 
 bool RequireTuned(const Graph& graph, Graph::Node* node, const std::string& name) {

@@ -37,8 +37,8 @@ std::string AddVector(Graph& graph, const std::string& hint, const std::vector<f
 
 // Conditions for tuning a node. One that fails leaves its reason for `scull inspect --optimized`.
 bool Require(Graph::Node* node, bool condition, std::string_view otherwise);
-bool RequireFree(Graph::Node* node);  // not opaque
-bool RequireRewritable(Graph::Node* node);
+// Even an op that touches a changing variable may give way to others, if they run where it did.
+bool RequireReplaceable(Graph::Node* node);
 bool RequireTuned(const Graph& graph, Graph::Node* node, const std::string& name);
 
 }  // namespace scull

@@ -32,7 +32,9 @@ class Tail {
   fused::Activation activation;
 
  private:
-  Graph::Node* Next() const { return Rewritable(graph_.OnlyReader(result())); }
+  Graph::Node* Next() const {
+    return last()->opaque ? nullptr : Rewritable(graph_.OnlyReader(result()));
+  }
 
   Graph& graph_;
   std::vector<Graph::Node*> nodes_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "framework/registry/op_registry.h"
+#include "framework/registry/op_table.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/products.h"
 #include "ops/passes/tail.h"
@@ -57,7 +57,7 @@ class Tuner {
   // Whether the place has the private op, and nothing stands in the way of using it.
   bool CanBecome(Graph::Node* node, const char* type) const {
     const auto is_tuned = [&](const std::string& name) { return RequireTuned(graph_, node, name); };
-    return graph_.HasKernel(type) && RequireRewritable(node) &&
+    return graph_.HasKernel(type) && RequireReplaceable(node) &&
            std::ranges::all_of(node->InputNames(), is_tuned);
   }
 
@@ -74,7 +74,7 @@ class Tuner {
     const bool is_nhwc = graph_.TypeOf(node->Input("X")).rank == 4 &&
                          node->Attr<std::string_view>("data_layout") == "NHWC";
     if ((method != "nearest" && method != "bilinear") || !node->Inputs("out_d").empty() ||
-        !graph_.HasKernel("_resize") || !RequireFree(node) ||
+        !graph_.HasKernel("_resize") || HasReplacedKernel(node->type) ||
         !RequireTuned(graph_, node, node->Input("X")) ||
         !Require(node, is_nhwc, "its input is not in NHWC")) {
       return;
@@ -88,7 +88,7 @@ class Tuner {
   bool TuneActivation(Graph::Node* node) {
     const std::string x = node->Input("X");
     if (!HasFixedAttrs(*node)) {
-      if (IsOneOf(*node, {"scale", "clip"})) RequireRewritable(node);
+      if (IsOneOf(*node, {"scale", "clip"})) RequireReplaceable(node);
       return false;
     }
     auto activation = MatchActivation(graph_, *node);
@@ -119,7 +119,7 @@ class Tuner {
   }
 
   void TuneProduct(Graph::Node* node) {
-    if (!graph_.HasKernel("_matmul") || !RequireRewritable(node)) return;
+    if (!graph_.HasKernel("_matmul") || !RequireReplaceable(node)) return;
     if (std::optional<OpDesc> tuned = TunedProduct(graph_, node))
       graph_.Replace(node, std::move(*tuned));
   }

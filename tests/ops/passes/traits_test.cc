@@ -111,10 +111,25 @@ TEST_CASE("a variable has only the type that all of its writers agree on") {
     const Name state = net.Unary("assign", net.Input({2, 3}));
     net.Loop(state,
              [&] { return net.Unary("cast", net.Unary("gelu", state), {{"out_dtype", later}}); });
-    const Name result = net.Unary("softmax", net.Unary("assign", state));
+    const Name result = net.Unary("softmax", state);
     const bool is_certain = later == DataType::kFloat32;
     CHECK(net.Optimized(result).ends_with(" _softmax") == is_certain);
     CHECK((Reasons(net, result).find("gelu") == std::string::npos) == is_certain);
+  }
+}
+
+TEST_CASE("an op that reads a changing variable is tuned where it stands") {
+  Net net;
+  const Name state = net.Unary("assign", net.Input({1, 8, 4, 4}));
+  const Name image = net.Conv(state, {8, 8, 3, 3}), rows = Product(net, state, net.Weight({4, 4}));
+  const Name curve = net.Unary("gelu", state);
+  net.Loop(state, [&] { return net.Unary("sigmoid", state); });
+  for (const Name& early : {image, rows, curve}) {
+    const Name late = net.Binary("add", net.Unary("scale", early, {{"scale", 2.0f}}), state);
+    const std::string reasons = Reasons(net, late);
+    for (const char* type : {"conv2d", "matmul", "gelu", "elementwise_add"})
+      CHECK_THAT(reasons, !Says(type));
+    net.Optimized(late);
   }
 }
 

@@ -108,11 +108,8 @@ TEST_CASE("a product, a GELU and a softmax are tuned after every float32 result"
     int column = static_cast<int>(results.size());
     for (size_t i = 0; i < results.size(); ++i) {
       if (test.outputs[i].dtype() != DataType::kFloat32) continue;
-      // The copy stands for the read of a variable that a loop updates, which no pass rewrites.
-      const std::string x = StrCat("copy ", i);
+      const std::string& x = results[i];
       Block& block = model.program.blocks[0];
-      block.vars[x];
-      block.ops.push_back({"assign", {{"X", {results[i]}}}, {{"Out", {x}}}});
       for (const std::string type : {"matmul_v2", "gelu", "softmax"}) {
         const std::string out = StrCat("after ", type, i);
         block.vars[out];
