@@ -32,7 +32,9 @@ DataType ChooseByFlag(const TypeContext& context, const char* attr, DataType yes
   return !flag ? DataType::kUndefined : flag->As<bool>() ? yes : no;
 }
 
-int HigherRank(int a, int b) { return std::min(a, b) < 0 ? ValueType::kUnknownRank : std::max(a, b); }
+int HigherRank(int a, int b) {
+  return std::min(a, b) < 0 ? ValueType::kUnknownRank : std::max(a, b);
+}
 
 int RankOfProduct(const TypeContext& context) {
   const int x = context.Input("X").rank, y = context.Input("Y").rank;

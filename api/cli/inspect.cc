@@ -89,19 +89,22 @@ std::string ToJson(const std::vector<TensorInfo>& infos) {
 std::string ToJson(const Report& report) {
   JsonMembers ops;
   for (const auto& [type, count] : report.ops) ops.emplace_back(type, JsonNumber(count));
-  JsonMembers members = {{"format", JsonString(report.format)},
-                     {"producer", report.producer.empty() ? "null" : JsonString(report.producer)},
-                     {"inputs", ToJson(report.inputs)},
-                     {"outputs", ToJson(report.outputs)},
-                     {"parameters", JsonNumber(report.parameters)},
-                     {"weight_bytes", JsonNumber(report.weight_bytes)},
-                     {"ops", JsonObject(ops)},
-                     {"missing_ops", JsonStrings(report.missing_ops)},
-                     {"cpu_fallback_ops", JsonStrings(report.cpu_fallback_ops)}};
+  JsonMembers members = {
+      {"format", JsonString(report.format)},
+      {"producer", report.producer.empty() ? "null" : JsonString(report.producer)},
+      {"inputs", ToJson(report.inputs)},
+      {"outputs", ToJson(report.outputs)},
+      {"parameters", JsonNumber(report.parameters)},
+      {"weight_bytes", JsonNumber(report.weight_bytes)},
+      {"ops", JsonObject(ops)},
+      {"missing_ops", JsonStrings(report.missing_ops)},
+      {"cpu_fallback_ops", JsonStrings(report.cpu_fallback_ops)}};
   if (!report.plain_ops) return JsonObject(members);
   std::vector<std::string> plain_ops;
   for (const auto& [op, count] : *report.plain_ops) {
-    plain_ops.push_back(JsonObject({{"type", JsonString(op.first)}, {"count", JsonNumber(count)}, {"reason", JsonString(op.second)}}));
+    plain_ops.push_back(JsonObject({{"type", JsonString(op.first)},
+                                    {"count", JsonNumber(count)},
+                                    {"reason", JsonString(op.second)}}));
   }
   members.emplace_back("plain_ops", JsonList(plain_ops));
   return JsonObject(members);

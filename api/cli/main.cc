@@ -55,11 +55,12 @@ class CommandLine {
         ->type_name("FILE");
     bench.add_flag("--json", bench_.json, "Print JSON");
 
-    CLI::App& inspect =
-        Add("inspect", "Describe a model, or list a weights file",
-            "scull inspect ch_PP-OCRv3_det --device cuda", [&] { Inspect(run_, optimized_, json_); });
+    CLI::App& inspect = Add("inspect", "Describe a model, or list a weights file",
+                            "scull inspect ch_PP-OCRv3_det --device cuda",
+                            [&] { Inspect(run_, optimized_, json_); });
     AddModelOptions(inspect);
-    inspect.add_flag("--optimized", optimized_, "Count the ops after the passes, and say why any stay on plain kernels");
+    inspect.add_flag("--optimized", optimized_,
+                     "Count the ops after the passes, and say why any stay on plain kernels");
     inspect.add_flag("--json", json_, "Print JSON");
 
     CLI::App& convert = Add("convert", "Save a model again, with its weights in another form",

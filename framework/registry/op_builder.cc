@@ -257,7 +257,8 @@ OpBuilder::operator bool() {
   if (state_->has_only_traits) return SetTraits(schema_.type, std::move(traits()), at_);
   // A kernel function's n-th attribute is then the schema's n-th.
   std::ranges::stable_partition(schema_.attrs, [](const AttrSpec& attr) { return !attr.for_rule; });
-  return RegisterOp({std::move(schema_), detail::NewOperator<DeclaredOp>, at_, std::move(traits())});
+  return RegisterOp(
+      {std::move(schema_), detail::NewOperator<DeclaredOp>, at_, std::move(traits())});
 }
 
 }  // namespace scull

@@ -76,7 +76,8 @@ ValueType InferType(const OpSchema& schema, const OpTraits& traits, const SlotSp
   const auto [dtype, rank] =
       declared == traits.outputs.end() ? detail::OutputTraits() : declared->second;
   const bool is_elementwise = &output == schema.outputs.data() && traits.elementwise(context.op());
-  // A rule that names no dtype gives the kernel's. Only our own ops are known to say when theirs does.
+  // A rule that names no dtype gives the kernel's. Only our own ops are known to say when theirs
+  // does.
   const bool follows_kernel = is_elementwise || (traits.is_built_in && schema.shape_rule &&
                                                  output.use != SlotUse::kVariable);
   ValueType type{dtype.value, rank.value};

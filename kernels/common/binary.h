@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/common/binary_functors.h"
-#include "kernels/common/tensor/cast.h"
 #include "kernels/common/strided.h"
+#include "kernels/common/tensor/cast.h"
 #include "ops/math/elementwise.h"
 
 namespace scull {

@@ -5,7 +5,8 @@
 
 namespace scull {
 
-inline void ReadAlong(const PlaceContext& ctx, const DenseTensor& x, const Walk& walk, DenseTensor* out) {
+inline void ReadAlong(const PlaceContext& ctx, const DenseTensor& x, const Walk& walk,
+                      DenseTensor* out) {
   // A view of a sliver would hold on to all of x, and the next write to x would have to copy it.
   constexpr int64_t kSliver = 64;
   const bool is_sliver = out->numel() < x.numel() / kSliver;

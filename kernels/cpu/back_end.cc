@@ -6,11 +6,12 @@
 
 namespace scull {
 
-SCULL_AT_START_UP = RegisterBackEnd(CPUContext::kKind, {
-    .passes = {ComposeGates, ApplyEarlyFusions, FuseConvolutions, FuseLinearLayers, FuseLstms,
-               KeepNhwc, FuseSeparableBlocks, ApplyLateFusions, UseTunedOps, OverwriteInputs},
-    .layout = DataLayout::NHWC,
-    .precisions = {DataType::kFloat32},
-    .most_planar_channels = 4});
+SCULL_AT_START_UP = RegisterBackEnd(
+    CPUContext::kKind,
+    {.passes = {ComposeGates, ApplyEarlyFusions, FuseConvolutions, FuseLinearLayers, FuseLstms,
+                KeepNhwc, FuseSeparableBlocks, ApplyLateFusions, UseTunedOps, OverwriteInputs},
+     .layout = DataLayout::NHWC,
+     .precisions = {DataType::kFloat32},
+     .most_planar_channels = 4});
 
 }  // namespace scull

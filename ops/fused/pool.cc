@@ -1,5 +1,5 @@
-#include "ops/fused/conv.h"
 #include "ops/nn/pool.h"
+#include "ops/fused/conv.h"
 
 namespace scull::fused {
 namespace {

@@ -1,5 +1,5 @@
-#include "framework/registry/op_traits.h"
 #include "framework/registry/op_builder.h"
+#include "framework/registry/op_traits.h"
 
 namespace scull::fused {
 namespace {

@@ -20,8 +20,8 @@ SCULL_API DDim PReluAlphaShape(const ExecutionContext& context);
 DataType RealOr(DataType fallback, DataType dtype);
 
 // What element-wise ops declare alike, for OpBuilder::With.
-void UnarySlots(OpBuilder& op);   // X gives an Out of the same shape and dtype
+void UnarySlots(OpBuilder& op);       // X gives an Out of the same shape and dtype
 void RealValuedSlots(OpBuilder& op);  // the same, but a complex X gives a real Out
-void BinarySlots(OpBuilder& op);  // X and Y broadcast, and Y is read as X's dtype
+void BinarySlots(OpBuilder& op);      // X and Y broadcast, and Y is read as X's dtype
 
 }  // namespace scull

@@ -18,7 +18,9 @@ void BoolForEachPair(InferShapeContext& context) {
   context.SetOutputDim("Out", BinaryShapes(context).out, DataType::kBool);
 }
 
-void BinaryTest(OpBuilder& op) { op.With(BinarySlots).OfType(DataType::kBool).Stepwise().Shape(BoolForEachPair); }
+void BinaryTest(OpBuilder& op) {
+  op.With(BinarySlots).OfType(DataType::kBool).Stepwise().Shape(BoolForEachPair);
+}
 
 void OneBool(InferShapeContext& context) { context.SetOutputDim("Out", {}, DataType::kBool); }
 

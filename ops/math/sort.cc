@@ -86,7 +86,9 @@ void SearchSortedShape(InferShapeContext& context) {
   context.SetOutputDim("Out", values, is_narrow ? DataType::kInt32 : DataType::kInt64);
 }
 
-void GivesValuesAndIndices(OpBuilder& op) { op.Input("X").Output("Out").Output("Indices").OfType(DataType::kInt64); }
+void GivesValuesAndIndices(OpBuilder& op) {
+  op.Input("X").Output("Out").Output("Indices").OfType(DataType::kInt64);
+}
 
 DataType PositionType(const TypeContext& context) {
   return ChooseByFlag(context, "out_int32", DataType::kInt32, DataType::kInt64);

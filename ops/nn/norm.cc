@@ -1,7 +1,7 @@
 #include "ops/nn/norm.h"
 
-#include "framework/registry/operator.h"
 #include "framework/registry/op_builder.h"
+#include "framework/registry/operator.h"
 
 namespace scull {
 namespace {

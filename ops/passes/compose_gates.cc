@@ -13,7 +13,8 @@ class Composer {
   explicit Composer(Graph& graph) : graph_(graph) {}
 
   void Visit(Graph::Node* node) {
-    if (!Rewritable(node) || node->type != "elementwise_mul" || node->Attr<int>("axis") != -1) return;
+    if (!Rewritable(node) || node->type != "elementwise_mul" || node->Attr<int>("axis") != -1)
+      return;
     for (const char* slot : {"X", "Y"}) {
       const std::string x = node->Input(slot), other = OtherOperand(*node, x);
       if (graph_.TypeOf(x).dtype != DataType::kFloat32) return;

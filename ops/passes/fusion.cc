@@ -19,8 +19,10 @@ std::vector<Fusion>& Fusions() {
 bool HasTypeAndAttrs(const Pattern& pattern, const OpDesc& op) {
   const auto is_type = [&](absl::string_view type) { return type == op.type; };
   const auto has = [&](const auto& attr) { return op.GetAttr(attr.first) == attr.second; };
-  const auto types = absl::StrSplit(absl::string_view(pattern.types.data(), pattern.types.size()), '|');
-  return std::any_of(types.begin(), types.end(), is_type) && std::ranges::all_of(pattern.attrs, has);
+  const auto types =
+      absl::StrSplit(absl::string_view(pattern.types.data(), pattern.types.size()), '|');
+  return std::any_of(types.begin(), types.end(), is_type) &&
+         std::ranges::all_of(pattern.attrs, has);
 }
 
 // Each of these calls `then` for every way in which the pattern fits, until that returns true. So
@@ -48,7 +50,8 @@ class Matcher {
  private:
   bool FitAll(std::span<const Pattern> patterns, std::span<const std::string> values, Then then) {
     if (patterns.empty()) return then();
-    return Fit(patterns[0], values[0], [&] { return FitAll(patterns.subspan(1), values.subspan(1), then); });
+    return Fit(patterns[0], values[0],
+               [&] { return FitAll(patterns.subspan(1), values.subspan(1), then); });
   }
 
   bool Fit(const Pattern& pattern, const std::string& value, Then then) {
@@ -69,14 +72,16 @@ class Matcher {
 
 void Apply(Graph& graph, Fusion::Stage stage) {
   std::vector<Fusion> fusions = Fusions();
-  std::erase_if(fusions, [&](const Fusion& f) { return f.stage != stage || !graph.HasKernel(f.needs); });
+  std::erase_if(fusions,
+                [&](const Fusion& f) { return f.stage != stage || !graph.HasKernel(f.needs); });
   // Backwards, so that a larger pattern gets the ops that a smaller one would also fit.
   const std::vector<Graph::Node*> nodes = graph.Nodes();
   std::for_each(nodes.rbegin(), nodes.rend(), [&](Graph::Node* node) {
     if (RemoveIfDead(graph, node)) return;
     Match match{graph, node};
     for (const Fusion& fusion : fusions) {
-      if (Matcher(match).FitOp(*fusion.pattern, node, [&] { return fusion.rewrite(match); })) return;
+      if (Matcher(match).FitOp(*fusion.pattern, node, [&] { return fusion.rewrite(match); }))
+        return;
     }
   });
 }
@@ -124,7 +129,9 @@ bool Match::Replace(OpDesc op) {
 }
 
 bool RegisterFusion(const Fusion& fusion) {
-  const auto place = [](const Fusion& f) { return std::pair(std::string_view(f.at.file), f.at.line); };
+  const auto place = [](const Fusion& f) {
+    return std::pair(std::string_view(f.at.file), f.at.line);
+  };
   Fusions().insert(std::ranges::upper_bound(Fusions(), place(fusion), {}, place), fusion);
   return true;
 }

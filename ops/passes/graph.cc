@@ -57,7 +57,9 @@ Model Graph::Finish() && {
 Graph::Value& Graph::ValueOf(const std::string& name) const { return (*values_)[name]; }
 
 bool Graph::HasKernel(const std::string& type) const {
-  const auto serves = [&](DataType dtype) { return FindKernel(type, {dtype, place()}).has_value(); };
+  const auto serves = [&](DataType dtype) {
+    return FindKernel(type, {dtype, place()}).has_value();
+  };
   return std::ranges::any_of(back_end().precisions, serves);
 }
 
@@ -161,7 +163,8 @@ void Graph::SetConstant(const std::string& name, DenseTensor value) {
 void Graph::FreeUnreadConstants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (IsNeeded(name)) continue;
-    if (const auto freed = model_.weights.extract(name)) compilation_.folder.NoteFreedConstant(freed.mapped());
+    if (const auto freed = model_.weights.extract(name))
+      compilation_.folder.NoteFreedConstant(freed.mapped());
   }
 }
 

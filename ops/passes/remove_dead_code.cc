@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ops/passes/queries.h"
 #include "ops/passes/passes.h"
+#include "ops/passes/queries.h"
 
 namespace scull {
 
@@ -13,7 +13,8 @@ bool RemoveIfDead(Graph& graph, Graph::Node* node) {
 
 void RemoveDeadCode(Graph& graph) {
   const std::vector<Graph::Node*> nodes = graph.Nodes();
-  std::for_each(nodes.rbegin(), nodes.rend(), [&](Graph::Node* node) { RemoveIfDead(graph, node); });
+  std::for_each(nodes.rbegin(), nodes.rend(),
+                [&](Graph::Node* node) { RemoveIfDead(graph, node); });
 }
 
 }  // namespace scull

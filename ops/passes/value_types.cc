@@ -29,7 +29,8 @@ ValueTypes::ValueTypes(const Model& model) : types_(std::make_unique<Table>()) {
   }
   const NameSet written = WrittenVariables(model.program);
   for (const auto& [name, weight] : model.weights) {
-    (*types_)[name] = written.contains(name) ? ValueType() : ValueType{weight.dtype(), weight.rank()};
+    (*types_)[name] =
+        written.contains(name) ? ValueType() : ValueType{weight.dtype(), weight.rank()};
   }
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     std::vector<bool> visited(model.program.blocks.size());

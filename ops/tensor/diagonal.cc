@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ops/tensor_rules.h"
 #include "ops/tensor/walk.h"
+#include "ops/tensor_rules.h"
 
 namespace scull {
 namespace {

@@ -1,7 +1,7 @@
 #include "ops/math/matmul.h"
 
-#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/gemm.h"
+#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/strided.h"
 
 namespace scull {

@@ -1,5 +1,5 @@
-#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/binary.h"
+#include "kernels/common/nn/activation_functors.h"
 
 namespace scull::math {
 namespace {

@@ -1,7 +1,7 @@
-#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/binary.h"
-#include "kernels/common/pick.h"
+#include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/nn/softmax.h"
+#include "kernels/common/pick.h"
 #include "ops/math/reduce.h"
 
 namespace scull::math {

@@ -1,6 +1,6 @@
-#include "kernels/cpu/simd/separable.h"
-#include "kernels/cpu/fused/tuned.h"
 #include "ops/fused/conv.h"
+#include "kernels/cpu/fused/tuned.h"
+#include "kernels/cpu/simd/separable.h"
 
 namespace scull::tuned {
 namespace {

@@ -1,9 +1,9 @@
 // Activations, arithmetic, softmax and layer norm, all of which can work in place.
 
+#include "ops/fused/elementwise.h"
+#include "kernels/cpu/fused/tuned.h"
 #include "kernels/cpu/simd/rows.h"
 #include "kernels/cpu/simd/transpose.h"
-#include "kernels/cpu/fused/tuned.h"
-#include "ops/fused/elementwise.h"
 
 namespace scull::tuned {
 namespace {

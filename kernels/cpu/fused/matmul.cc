@@ -1,8 +1,8 @@
+#include "ops/fused/matmul.h"
 #include "kernels/common/strided.h"
+#include "kernels/cpu/fused/tuned.h"
 #include "kernels/cpu/simd/pack.h"
 #include "kernels/cpu/simd/rows.h"
-#include "kernels/cpu/fused/tuned.h"
-#include "ops/fused/matmul.h"
 
 namespace scull::tuned {
 namespace {

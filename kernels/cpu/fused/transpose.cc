@@ -1,5 +1,5 @@
-#include "kernels/common/strided.h"
 #include "kernels/cpu/simd/transpose.h"
+#include "kernels/common/strided.h"
 #include "kernels/cpu/fused/tuned.h"
 
 namespace scull::tuned {

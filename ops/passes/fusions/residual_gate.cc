@@ -6,7 +6,8 @@ namespace scull {
 namespace {
 
 const Pattern kResidualGate =
-    Op("elementwise_add", {"x", Op("elementwise_mul", {"x", Op("sigmoid|hard_sigmoid").As("g")}).With("axis", -1)})
+    Op("elementwise_add",
+       {"x", Op("elementwise_mul", {"x", Op("sigmoid|hard_sigmoid").As("g")}).With("axis", -1)})
         .With("axis", -1);
 
 bool RaiseGate(Match& match) {

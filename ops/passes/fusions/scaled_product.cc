@@ -7,7 +7,8 @@
 namespace scull {
 namespace {
 
-const Pattern kScaledProduct = Op("scale", {Op("matmul|matmul_v2").As("product")}).With("bias", 0.0F);
+const Pattern kScaledProduct =
+    Op("scale", {Op("matmul|matmul_v2").As("product")}).With("bias", 0.0F);
 
 bool ScaleInProduct(Match& match) {
   std::optional<OpDesc> product = TunedProduct(match.graph, &match.Op("product"));

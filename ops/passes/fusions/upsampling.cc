@@ -12,10 +12,11 @@ constexpr char kNearest[] = "nearest_interp|nearest_interp_v2";
 // of two: with others, Paddle's rounding may pick a neighbouring pixel.
 int FactorOf(const Graph& graph, const std::string& name) {
   const Graph::Node* resize = Rewritable(graph.Producer(name));
-  if (!resize || !IsOneOf(*resize, {"nearest_interp", "nearest_interp_v2"}) || !IsImage(graph, name) ||
-      resize->Attr<std::string_view>("interp_method") != "nearest" ||
-      resize->Attr<std::string_view>("data_layout") != "NHWC" || resize->Attr<bool>("align_corners") ||
-      !resize->Attr<Ints>("size_list").empty() || !resize->Attr<Ints>("out_size").empty()) {
+  if (!resize || !IsOneOf(*resize, {"nearest_interp", "nearest_interp_v2"}) ||
+      !IsImage(graph, name) || resize->Attr<std::string_view>("interp_method") != "nearest" ||
+      resize->Attr<std::string_view>("data_layout") != "NHWC" ||
+      resize->Attr<bool>("align_corners") || !resize->Attr<Ints>("size_list").empty() ||
+      !resize->Attr<Ints>("out_size").empty()) {
     return 1;
   }
   const Reals scales = resize->Attr<Reals>("scale");
@@ -32,7 +33,10 @@ bool EnlargeInSum(Match& match) {
   const Graph& graph = match.graph;
   const int factor = FactorOf(graph, match["large"]);
   if (factor == 1 || !IsImage(graph, match["base"])) return false;
-  OpDesc op{"_upsample_add", {{"X", {match["small"]}}, {"Base", {match["base"]}}}, {}, {{"factor", factor}}};
+  OpDesc op{"_upsample_add",
+            {{"X", {match["small"]}}, {"Base", {match["base"]}}},
+            {},
+            {{"factor", factor}}};
   // The gate is usually the second factor. If it is not, that costs only time.
   const Graph::Node* product = PrivateProducer(graph, match["base"]);
   if (product && product->type == "elementwise_mul" && IsImage(graph, product->Input("X")) &&
