@@ -21,6 +21,10 @@ function(scull_add_back_end kind)
     endif()
   endforeach()
 
+  if(back_end_SOURCES MATCHES "(^|[;/])back_end.cc")
+    list(FILTER common EXCLUDE REGEX "/back_end.cc$")
+  endif()
+
   set(target scull_device_${kind})
   add_library(${target} SHARED)
   scull_add_batches(${target} 20 ${common})

@@ -11,7 +11,7 @@ from command import SCULL, CommandTest
 
 PAGES = {
     page: page.read_text("utf-8")
-    for page in [Path("README.md"), *Path("docs").glob("*.md"), *Path("examples").rglob("*.md")]
+    for page in [*Path().glob("*.md"), *Path("docs").glob("*.md"), *Path("examples").rglob("*.md")]
 }
 SOURCES = {"cpp": "*.c[cu]", "python": "*.py", "cmake": "CMakeLists.txt"}
 PHOTO = Path("tests/fixtures/files/colour.jpg").resolve()
