@@ -5,6 +5,7 @@
 
 #include "framework/core/function_ref.h"
 #include "framework/core/names.h"
+#include "framework/program/copy_op.h"
 #include "framework/registry/op_registry.h"
 
 namespace scull {
@@ -14,10 +15,6 @@ using Ops = std::span<OpDesc>;
 
 // The parts of each form lie close together, and a longer search would be quadratic.
 constexpr size_t kReach = 256;
-
-OpDesc Copy(const std::string& from, const std::string& to) {
-  return {"assign", {{"X", {from}}}, {{"Out", {to}}}};
-}
 
 bool Writes(const OpDesc& op, const std::string& name) {
   return std::ranges::count(op.OutputNames(), name) > 0;
@@ -51,7 +48,7 @@ void DropWholeAssignment(Ops before, OpDesc& op) {
     return Writes(other, op.Input("Input")) || !other.SubBlocks().empty();
   };
   if (std::ranges::any_of(before.subspan(rest.size()), interferes)) return;
-  op = Copy(op.Input("ValueTensor"), op.Output("Out"));
+  op = CopyOp(op.Input("ValueTensor"), op.Output("Out"));
 }
 
 // Paddle 2 writes an `if` as two blocks, and then selects a result of one of them:
@@ -107,14 +104,14 @@ class Branches {
       Visit(bodies[i], [&](OpDesc& op) {
         for (auto& [slot, names] : op.inputs) std::ranges::replace(names, amended, result);
       });
-      program_.blocks[bodies[i]].ops.push_back(Copy(choices[i], result));
+      program_.blocks[bodies[i]].ops.push_back(CopyOp(choices[i], result));
     }
     for (OpDesc* branch : {&when_true, &when_false}) {
       branch->inputs.erase("Input");  // such lists would keep the variables alive
       branch->outputs.clear();
     }
     absorbed_.insert(result);
-    return std::pair(rest.size() - 3, Copy(amended, result));
+    return std::pair(rest.size() - 3, CopyOp(amended, result));
   }
 
  private:

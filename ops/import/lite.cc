@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "framework/program/copy_op.h"
 #include "ops/import/lite_activations.h"
 #include "ops/import/lite_int8.h"
 #include "ops/import/lite_variables.h"
@@ -94,8 +95,7 @@ class LiteLowering {
       return LowerConversion(op, kernel.alias);
     }
     if (op.type == "write_back") {
-      return out_.Emit(
-          {"assign", {{"X", {op.Input("Src_LoDTensor")}}}, {{"Out", {op.Input("Dst_LoDTensor")}}}});
+      return out_.Emit(CopyOp(op.Input("Src_LoDTensor"), op.Input("Dst_LoDTensor")));
     }
     if (op.type == "fused_attention" && kernel.is_int8) return int8_.LowerAttention(std::move(op));
     std::vector<OpDesc> steps = TakeFusedSteps(op, kernel);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "framework/program/copy_op.h"
 #include "framework/registry/op_table.h"
 #include "ops/passes/passes.h"
 
@@ -21,10 +22,6 @@ std::vector<std::string> NamesIn(const OpDesc& op) {
   std::vector<std::string> names = op.InputNames();
   for (std::string& name : op.OutputNames()) names.push_back(std::move(name));
   return names;
-}
-
-OpDesc Copy(const std::string& from, const std::string& to) {
-  return {"assign", {{"X", {from}}}, {{"Out", {to}}}};
 }
 
 class Bodies {
@@ -147,7 +144,7 @@ class Bodies {
         for (std::string& name : names) {
           if (!insulates || !Changes(name)) continue;
           const auto [snapshot, is_new] = snapshots.try_emplace(name);
-          if (is_new) result.push_back(Copy(name, snapshot->second = NewVariable(name)));
+          if (is_new) result.push_back(CopyOp(name, snapshot->second = NewVariable(name)));
           name = snapshot->second;
         }
       }
@@ -157,7 +154,7 @@ class Bodies {
           snapshots.erase(name);
           if (!insulates || !Changes(name)) continue;
           const std::string target = std::exchange(name, NewVariable(name));
-          stores.push_back(Copy(name, target));
+          stores.push_back(CopyOp(name, target));
         }
       }
       if (!op.SubBlocks().empty()) snapshots = {};
