@@ -5,6 +5,16 @@
 namespace scull::fused {
 namespace {
 
+ConvSpec Geometry(const ExecutionContext& context, const FilterSpec& filter) {
+  Image input(ImageDims(context), !filter.planar_input);
+  if (context.op().Type() == "_separable_conv2d" && context.HasInput("ExpandFilter")) {
+    input.channels = filter.in_channels;
+  }
+  ConvSpec conv(context, input, filter.shape, filter.transposed);
+  conv.out.channels_last = true;
+  return conv;
+}
+
 void PackedFilterShape(InferShapeContext& context) {
   const FilterSpec filter(context);
   CheckVector(context, "Filter", filter.shape.Product());
@@ -13,7 +23,7 @@ void PackedFilterShape(InferShapeContext& context) {
 }
 
 void ConvShape(InferShapeContext& context) {
-  SetEpilogueOutput(context, Geometry(context, FilterSpec(context)).out.dims());
+  SetEpilogueOutput(context, FusedConvSpec(context).conv.out.dims());
 }
 
 void SeparableShape(InferShapeContext& context) {
@@ -35,12 +45,10 @@ void SeparableShape(InferShapeContext& context) {
   SetEpilogueOutput(context, out.dims());
 }
 
-double ConvFlops(const ExecutionContext& context) {
-  return Geometry(context, FilterSpec(context)).Flops();
-}
+double ConvFlops(const ExecutionContext& context) { return FusedConvSpec(context).conv.Flops(); }
 
 double SeparableFlops(const ExecutionContext& context) {
-  const ConvSpec conv = Geometry(context, FilterSpec(context));
+  const ConvSpec conv = FusedConvSpec(context).conv;
   const double before = conv.in.pixels() * context.Attr<double>("expand_channels");
   const double after = conv.out.pixels() * context.Attr<double>("project_channels");
   return conv.Flops() + 2.0 * conv.in.batch * conv.groups * (before + after);
@@ -89,15 +97,8 @@ FilterSpec::FilterSpec(const ExecutionContext& context)
                 "this filter cannot read a planar input");
 }
 
-ConvSpec Geometry(const ExecutionContext& context, const FilterSpec& filter) {
-  Image input(ImageDims(context), !filter.planar_input);
-  if (context.op().Type() == "_separable_conv2d" && context.HasInput("ExpandFilter")) {
-    input.channels = filter.in_channels;
-  }
-  ConvSpec conv(context, input, filter.shape, filter.transposed);
-  conv.out.channels_last = true;
-  return conv;
-}
+FusedConvSpec::FusedConvSpec(const ExecutionContext& context)
+    : filter(context), conv(Geometry(context, filter)), activation(ActivationOf(context)) {}
 
 // clang-format off
 SCULL_PURE_OP(_pack_filter, "Rearranges a filter for this place's fused convolutions.")

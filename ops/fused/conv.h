@@ -35,8 +35,14 @@ struct SCULL_API FilterSpec {
   bool planar_input;  // X is NCHW: a first layer, with few channels, one group and no dilation
 };
 
-// The geometry of that filter over X. The output is NHWC even if the input is planar.
-SCULL_API ConvSpec Geometry(const ExecutionContext& context, const FilterSpec& filter);
+// That filter over X. The output is NHWC even if the input is planar.
+struct SCULL_API FusedConvSpec {
+  explicit FusedConvSpec(const ExecutionContext& context);
+
+  FilterSpec filter;
+  ConvSpec conv;
+  Activation activation;
+};
 
 const DDim& ImageDims(const ExecutionContext& context);  // of X
 void WithWindow(OpBuilder& op);

@@ -15,6 +15,14 @@
 
 namespace scull::fused {
 
+struct EpilogueInputs {
+  const DenseTensor *bias, *slopes, *residual;
+};
+
+inline const float* DataOrNull(const DenseTensor* tensor) {
+  return tensor ? tensor->data<float>() : nullptr;
+}
+
 Attribute ToAttribute(const Activation& activation);
 SCULL_API Activation ActivationOf(const ExecutionContext& context,
                                   std::string_view attr = "activation");

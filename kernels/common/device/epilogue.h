@@ -4,9 +4,11 @@
 #include <cstdint>
 
 #include "kernels/common/place.h"
-#include "ops/fused/activation.h"
+#include "ops/fused/epilogue.h"
 
 namespace scull {
+
+using fused::DataOrNull;
 
 // What follows a convolution or a matrix product: activation(result + bias + residual). Any pointer
 // may be null.
@@ -61,21 +63,13 @@ struct Epilogue {
   fused::Activation activation = {};
 };
 
-inline const float* DataOrNull(const DenseTensor* tensor) {
-  return tensor ? tensor->data<float>() : nullptr;
-}
-
 // Applies an epilogue to `count` elements whose last axis is the channel. It may work in place.
 void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, const float* input,
                    int64_t count, int64_t channels, float* output);
 
-struct EpilogueInputs {
-  const DenseTensor *bias, *slopes, *residual;
-};
-
 // Fills `out` by way of `compute(target, epilogue)`, which writes a tensor of shape `result`. A
 // residual of another shape cannot be part of that epilogue, and is added afterwards.
-void WithEpilogue(const PlaceContext& ctx, const DDim& result, EpilogueInputs inputs,
+void WithEpilogue(const PlaceContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const fused::Activation& activation, DenseTensor* out,
                   FunctionRef<void(float*, const Epilogue&)> compute);
 

@@ -23,11 +23,11 @@ const simd::ConvMethod& MethodFor(const fused::FilterSpec& filter) {
 }
 
 struct ConvPlan {
-  explicit ConvPlan(const ExecutionContext& context)
-      : ConvPlan(context, fused::FilterSpec(context)) {}
-  ConvPlan(const ExecutionContext& context, const fused::FilterSpec& filter)
-      : shape(ToConv(filter)), method(MethodFor(filter)), activation(fused::ActivationOf(context)) {
-    const ConvSpec conv = fused::Geometry(context, filter);
+  explicit ConvPlan(const ExecutionContext& context) : ConvPlan(fused::FusedConvSpec(context)) {}
+  explicit ConvPlan(const fused::FusedConvSpec& spec)
+      : shape(ToConv(spec.filter)), method(MethodFor(spec.filter)), activation(spec.activation) {
+    const fused::FilterSpec& filter = spec.filter;
+    const ConvSpec& conv = spec.conv;
     const WindowAxis &y = conv.window[kHeight], &x = conv.window[kWidth];
     shape.window = {conv.in.batch,
                     conv.in.size[kHeight],

@@ -1,16 +1,15 @@
 #include "kernels/cpu/simd/transpose.h"
 #include "kernels/common/strided.h"
 #include "kernels/cpu/fused/tuned.h"
+#include "ops/fused/transpose.h"
 
 namespace scull::tuned {
 namespace {
 
 template <typename T, typename Context>
-void Transpose(const Context& ctx, const DenseTensor& x, Ints order, DenseTensor* out) {
-  const DDim x_strides = x.dims().Strides();
-  DDim from;
-  for (const int64_t axis : order) from.push_back(x_strides.at(axis));
-  StridedSpace<2> space(out->dims(), {from, out->dims().Strides()});
+void Transpose(const Context& ctx, const DenseTensor& x, const fused::TransposeSpec& spec,
+               DenseTensor* out) {
+  StridedSpace<2> space(out->dims(), {spec.strides, out->dims().Strides()});
   const int last = space.dims.size() - 1;
   if (last == 0) return out->ShareBufferWith(x);  // only axes of size 1 have moved
 

@@ -43,7 +43,7 @@ void Broadcast(const CPUContext& ctx, simd::BinaryOp op, Shaped a, Shaped b,
   });
 }
 
-void WithEpilogue(const CPUContext& ctx, const DDim& result, EpilogueInputs inputs,
+void WithEpilogue(const CPUContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const simd::Activation& activation, DenseTensor* out,
                   FunctionRef<void(float*, const simd::Epilogue&)> compute) {
   const auto [bias, slopes, residual] = inputs;

@@ -1,23 +1,22 @@
-// What the tuned_*.cc kernels share. They run the private ops of ops/fused/: each cuts its job into
-// tasks, and leaves the arithmetic to the routines in simd/.
+// What the kernels in this folder share. They run the private ops of ops/fused/: each cuts its job
+// into tasks, and leaves the arithmetic to the routines in simd/.
 #pragma once
 
 #include "framework/core/cpu_context.h"
 #include "framework/registry/kernel_function.h"
 #include "kernels/cpu/simd/conv.h"
 #include "kernels/cpu/simd/elementwise.h"
+#include "ops/fused/epilogue.h"
 
 #define SCULL_TUNED_KERNEL(op, function) SCULL_REGISTER_KERNEL(op, CPU, ALL_LAYOUT, function, float)
 
 namespace scull::tuned {
 
+using fused::DataOrNull;
+
 // Rough costs, by which the context decides what is worth a second thread.
 inline constexpr double kNanosPerFlop = 1.0 / 64;
 inline constexpr double kNanosPerElement = 0.2;
-
-inline const float* DataOrNull(const DenseTensor* tensor) {
-  return tensor ? tensor->data<float>() : nullptr;
-}
 
 // Floats from the arena, which go back when this ends.
 class Temporary {
@@ -82,13 +81,9 @@ inline Shaped ShapedOf(const DenseTensor& tensor) { return {tensor.data<float>()
 void Broadcast(const CPUContext& ctx, simd::BinaryOp op, Shaped a, Shaped b,
                const simd::Activation& activation, float* out, const DDim& dims);
 
-struct EpilogueInputs {
-  const DenseTensor *bias, *slopes, *residual;
-};
-
 // Fills `out` by way of `compute(target, epilogue)`, which writes a tensor of shape `result`. A
 // residual of another shape cannot be part of that epilogue, and is added afterwards.
-void WithEpilogue(const CPUContext& ctx, const DDim& result, EpilogueInputs inputs,
+void WithEpilogue(const CPUContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const simd::Activation& activation, DenseTensor* out,
                   FunctionRef<void(float*, const simd::Epilogue&)> compute);
 

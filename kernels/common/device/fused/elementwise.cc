@@ -61,7 +61,7 @@ void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, const floa
   ctx.Launch(count, [=] SCULL_DEVICE(int64_t i) { output[i] = apply(input[i], i, i % channels); });
 }
 
-void WithEpilogue(const PlaceContext& ctx, const DDim& result, EpilogueInputs inputs,
+void WithEpilogue(const PlaceContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const fused::Activation& activation, DenseTensor* out,
                   FunctionRef<void(float*, const Epilogue&)> compute) {
   const float* bias = DataOrNull(inputs.bias);

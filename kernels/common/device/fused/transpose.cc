@@ -1,14 +1,13 @@
+#include "ops/fused/transpose.h"
 #include "kernels/common/strided.h"
 
 namespace scull {
 namespace {
 
 template <typename T, typename Context>
-void FusedTranspose(const Context& ctx, const DenseTensor& x, Ints order, DenseTensor* out) {
-  const DDim strides = x.dims().Strides();
-  Window from;
-  for (const int64_t axis : order) from.strides.push_back(strides.at(axis));
-  CopyStrided(ctx, out->dims(), x, from, out, {0, out->dims().Strides()});
+void FusedTranspose(const Context& ctx, const DenseTensor& x, const fused::TransposeSpec& spec,
+                    DenseTensor* out) {
+  CopyStrided(ctx, out->dims(), x, {0, spec.strides}, out, {0, out->dims().Strides()});
 }
 
 }  // namespace

@@ -1,13 +1,12 @@
-// Convolutions on a device, plain and fused. Filters stay in Paddle's layout.
+// Convolutions on a device. Filters stay in Paddle's layout.
+
+#include "kernels/common/device/nn/conv.h"
 
 #include <atomic>
 #include <climits>
 
 #include "framework/core/log.h"
-#include "kernels/common/device/epilogue.h"
-#include "kernels/common/device/library.h"
 #include "kernels/common/nn/direct_conv.h"
-#include "ops/fused/conv.h"
 
 namespace scull {
 namespace {
@@ -119,131 +118,117 @@ void WarnOfRefusal(const Place& place, const ConvSpec& conv) {
               ". What it declines runs as a slow loop, which a profile calls 'direct'"));
 }
 
-// Chooses how to compute one float32 convolution.
-class ConvPlan {
- public:
-  ConvPlan(const PlaceContext& ctx, const ConvSpec& conv) : conv_(conv), inner_(conv) {
-    if (!FitsInt(conv.in.dims()) || !FitsInt(conv.out.dims()) || !FitsInt(FilterDims(conv))) return;
-    const bool is_pointwise = conv.taps() == 1 && conv.groups == 1 && conv.out.channels_last;
-    if (!conv.transposed && conv.groups == conv.in.channels && conv.in.spatial_rank == 2) {
-      method_ = Method::kDepthwise;
-    } else if (!conv.transposed && is_pointwise) {
-      PlanProduct();
-    } else {
-      PlanLibrary(ctx);
-    }
+}  // namespace
+
+ConvPlan::ConvPlan(const PlaceContext& ctx, const ConvSpec& conv) : conv_(conv), inner_(conv) {
+  if (!FitsInt(conv.in.dims()) || !FitsInt(conv.out.dims()) || !FitsInt(FilterDims(conv))) return;
+  const bool is_pointwise = conv.taps() == 1 && conv.groups == 1 && conv.out.channels_last;
+  if (!conv.transposed && conv.groups == conv.in.channels && conv.in.spatial_rank == 2) {
+    method_ = Method::kDepthwise;
+  } else if (!conv.transposed && is_pointwise) {
+    PlanProduct();
+  } else {
+    PlanLibrary(ctx);
   }
+}
 
-  void Run(const PlaceContext& ctx, const float* input, const float* filter,
-           const Epilogue& epilogue, float* output) const {
-    const int64_t count = conv_.out.dims().Product();
-    if (method_ == Method::kDepthwise) {
-      const auto multiplier = static_cast<int>(conv_.out.channels / conv_.groups);
-      return ctx.Launch(count, Depthwise{conv_, multiplier, epilogue, input, filter, output});
-    }
-    if (method_ == Method::kProduct) return Multiply(ctx, input, filter, epilogue, output);
-    if (method_ == Method::kLibrary && RunLibrary(ctx, input, filter, epilogue, output)) return;
-    ConvolveDirectly(ctx, conv_, input, filter, epilogue.bias, output);
-    Epilogue rest = epilogue;  // only fused convolutions have more, and their channels are last
-    rest.bias = nullptr;
-    ApplyEpilogue(ctx, rest, output, count, conv_.out.channels, output);
+void ConvPlan::Run(const PlaceContext& ctx, const float* input, const float* filter,
+                   const Epilogue& epilogue, float* output) const {
+  const int64_t count = conv_.out.dims().Product();
+  if (method_ == Method::kDepthwise) {
+    const auto multiplier = static_cast<int>(conv_.out.channels / conv_.groups);
+    return ctx.Launch(count, Depthwise{conv_, multiplier, epilogue, input, filter, output});
   }
+  if (method_ == Method::kProduct) return Multiply(ctx, input, filter, epilogue, output);
+  if (method_ == Method::kLibrary && RunLibrary(ctx, input, filter, epilogue, output)) return;
+  ConvolveDirectly(ctx, conv_, input, filter, epilogue.bias, output);
+  Epilogue rest = epilogue;  // only fused convolutions have more, and their channels are last
+  rest.bias = nullptr;
+  ApplyEpilogue(ctx, rest, output, count, conv_.out.channels, output);
+}
 
-  const ConvSpec& conv() const { return conv_; }
+std::string ConvPlan::Describe() const {
+  if (method_ == Method::kLibrary) return library_->Describe();
+  return method_ == Method::kDepthwise ? "depthwise"
+         : method_ == Method::kProduct ? "matrix product"
+                                       : "direct";
+}
 
-  std::string Describe() const {
-    if (method_ == Method::kLibrary) return library_->Describe();
-    return method_ == Method::kDepthwise ? "depthwise"
-           : method_ == Method::kProduct ? "matrix product"
-                                         : "direct";
+// The pixels that the 1x1 window stops at are the rows of a matrix.
+void ConvPlan::PlanProduct() {
+  inner_.in.size = conv_.out.size;
+  inner_.in.channels_last = true;
+  if (!FitsInt(inner_.in.dims())) return;
+  sampling_ = conv_.window;
+  const auto moves = [](const WindowAxis& axis) { return axis.stride > 1 || axis.pad_before > 0; };
+  resamples_ = !conv_.in.channels_last || conv_.in.size != conv_.out.size ||
+               std::ranges::any_of(sampling_, moves);
+  method_ = Method::kProduct;
+}
+
+// Without TF32, cuDNN's fast float32 methods want channels first. Uneven padding is written out.
+void ConvPlan::PlanLibrary(const PlaceContext& ctx) {
+  inner_.in.channels_last = inner_.out.channels_last = false;
+  resamples_ = conv_.in.channels_last;
+  for (int at = 0; at < 3; ++at) {
+    if (HasEvenPadding(conv_, at)) continue;
+    if (conv_.transposed) return;
+    WindowAxis& axis = inner_.window[at];
+    sampling_[at].pad_before = axis.pad_before;
+    axis.pad_before = axis.pad_after = 0;
+    inner_.in.size[at] = axis.Start(conv_.out.size[at] - 1) + axis.extent();
+    resamples_ = true;
   }
-
- private:
-  enum class Method { kDirect, kDepthwise, kProduct, kLibrary };
-
-  // The pixels that the 1x1 window stops at are the rows of a matrix.
-  void PlanProduct() {
-    inner_.in.size = conv_.out.size;
-    inner_.in.channels_last = true;
-    if (!FitsInt(inner_.in.dims())) return;
-    sampling_ = conv_.window;
-    const auto moves = [](const WindowAxis& axis) {
-      return axis.stride > 1 || axis.pad_before > 0;
-    };
-    resamples_ = !conv_.in.channels_last || conv_.in.size != conv_.out.size ||
-                 std::ranges::any_of(sampling_, moves);
-    method_ = Method::kProduct;
+  constexpr int64_t kMostGrowth = 64;  // padding can be made as large as one likes
+  if (conv_.in.spatial_rank < 2 || !FitsInt(inner_.in.dims()) ||
+      inner_.in.pixels() > kMostGrowth * conv_.in.pixels()) {
+    return;
   }
+  library_ = PlanLibraryConv(ctx, inner_);
+  if (!library_) return WarnOfRefusal(ctx.place(), conv_);
+  method_ = Method::kLibrary;
+}
 
-  // Without TF32, cuDNN's fast float32 methods want channels first. Uneven padding is written out.
-  void PlanLibrary(const PlaceContext& ctx) {
-    inner_.in.channels_last = inner_.out.channels_last = false;
-    resamples_ = conv_.in.channels_last;
-    for (int at = 0; at < 3; ++at) {
-      if (HasEvenPadding(conv_, at)) continue;
-      if (conv_.transposed) return;
-      WindowAxis& axis = inner_.window[at];
-      sampling_[at].pad_before = axis.pad_before;
-      axis.pad_before = axis.pad_after = 0;
-      inner_.in.size[at] = axis.Start(conv_.out.size[at] - 1) + axis.extent();
-      resamples_ = true;
-    }
-    constexpr int64_t kMostGrowth = 64;  // padding can be made as large as one likes
-    if (conv_.in.spatial_rank < 2 || !FitsInt(inner_.in.dims()) ||
-        inner_.in.pixels() > kMostGrowth * conv_.in.pixels()) {
-      return;
-    }
-    library_ = PlanLibraryConv(ctx, inner_);
-    if (!library_) return WarnOfRefusal(ctx.place(), conv_);
-    method_ = Method::kLibrary;
+// The input as `inner_` wants it, in `copy` if that takes one.
+const float* ConvPlan::InnerInput(const PlaceContext& ctx, const float* input,
+                                  DenseTensor* copy) const {
+  if (!resamples_ && IsAligned(input)) return input;
+  float* resampled = ctx.Alloc<float>(&copy->Resize(inner_.in.dims()));
+  ctx.Launch(copy->numel(), Resample{conv_.in, inner_.in, sampling_, input, resampled});
+  return resampled;
+}
+
+// Stored by columns, the output is the filter's transpose times the input.
+void ConvPlan::Multiply(const PlaceContext& ctx, const float* input, const float* filter,
+                        const Epilogue& epilogue, float* output) const {
+  const auto ins = static_cast<int>(conv_.in.channels);
+  const auto outs = static_cast<int>(conv_.out.channels);
+  const auto pixels = static_cast<int>(conv_.out.batch * conv_.out.pixels());
+  DenseTensor copy;
+  const float* rows = InnerInput(ctx, input, &copy);
+  RunGemm(ctx, Gemm<float>{
+                   outs, pixels, ins, 1, {filter, true, ins, 0}, {rows, false, ins, 0}, output, 1});
+  ApplyEpilogue(ctx, epilogue, output, int64_t{pixels} * outs, outs, output);
+}
+
+bool ConvPlan::RunLibrary(const PlaceContext& ctx, const float* input, const float* filter,
+                          const Epilogue& epilogue, float* output) const {
+  if (!IsAligned(filter) || !IsAligned(output)) return false;
+  DenseTensor copy;
+  DenseTensor planes(DataType::kFloat32, inner_.out.dims());
+  float* result = conv_.out.channels_last ? ctx.Alloc<float>(&planes) : output;
+  if (!library_->Run(ctx, InnerInput(ctx, input, &copy), filter, result)) {
+    WarnOfRefusal(ctx.place(), conv_);
+    method_ = Method::kDirect;
+    return false;
   }
-
-  // The input as `inner_` wants it, in `copy` if that takes one.
-  const float* InnerInput(const PlaceContext& ctx, const float* input, DenseTensor* copy) const {
-    if (!resamples_ && IsAligned(input)) return input;
-    float* resampled = ctx.Alloc<float>(&copy->Resize(inner_.in.dims()));
-    ctx.Launch(copy->numel(), Resample{conv_.in, inner_.in, sampling_, input, resampled});
-    return resampled;
+  if (result != output || !epilogue.is_empty()) {
+    ctx.Launch(planes.numel(), Finish{inner_.out, conv_.out, epilogue, result, output});
   }
+  return true;
+}
 
-  // Stored by columns, the output is the filter's transpose times the input.
-  void Multiply(const PlaceContext& ctx, const float* input, const float* filter,
-                const Epilogue& epilogue, float* output) const {
-    const auto ins = static_cast<int>(conv_.in.channels);
-    const auto outs = static_cast<int>(conv_.out.channels);
-    const auto pixels = static_cast<int>(conv_.out.batch * conv_.out.pixels());
-    DenseTensor copy;
-    const float* rows = InnerInput(ctx, input, &copy);
-    RunGemm(ctx,
-            Gemm<float>{
-                outs, pixels, ins, 1, {filter, true, ins, 0}, {rows, false, ins, 0}, output, 1});
-    ApplyEpilogue(ctx, epilogue, output, int64_t{pixels} * outs, outs, output);
-  }
-
-  bool RunLibrary(const PlaceContext& ctx, const float* input, const float* filter,
-                  const Epilogue& epilogue, float* output) const {
-    if (!IsAligned(filter) || !IsAligned(output)) return false;
-    DenseTensor copy;
-    DenseTensor planes(DataType::kFloat32, inner_.out.dims());
-    float* result = conv_.out.channels_last ? ctx.Alloc<float>(&planes) : output;
-    if (!library_->Run(ctx, InnerInput(ctx, input, &copy), filter, result)) {
-      WarnOfRefusal(ctx.place(), conv_);
-      method_ = Method::kDirect;
-      return false;
-    }
-    if (result != output || !epilogue.is_empty()) {
-      ctx.Launch(planes.numel(), Finish{inner_.out, conv_.out, epilogue, result, output});
-    }
-    return true;
-  }
-
-  ConvSpec conv_;
-  mutable Method method_ = Method::kDirect;  // a library may decline only when it is run
-  ConvSpec inner_;  // the same convolution, of the input as Resample leaves it
-  bool resamples_ = false;
-  SlidingWindow sampling_;
-  std::unique_ptr<LibraryConv> library_;
-};
+namespace {
 
 struct PlainPlan : ConvPlan {
   explicit PlainPlan(const ExecutionContext& context)
@@ -264,32 +249,6 @@ void DirectConv(const Context& ctx, const DenseTensor& input, const DenseTensor&
                    ctx.template Alloc<T>(output));
 }
 
-struct FusedPlan : ConvPlan {
-  explicit FusedPlan(const ExecutionContext& context)
-      : ConvPlan(context.device_context<PlaceContext>(),
-                 fused::Geometry(context, fused::FilterSpec(context))),
-        activation(fused::ActivationOf(context)) {}
-  fused::Activation activation;
-};
-
-template <typename T, typename Context>
-void PackFilter(const Context& ctx, const DenseTensor& filter, const DenseTensor* scale,
-                const fused::FilterSpec& spec, DenseTensor* out) {
-  const int64_t each = spec.shape.Product(spec.transposed ? 2 : 1, 4);
-  PackWeight(ctx, filter, scale, spec.out_channels, each, out);
-}
-
-template <typename T, typename Context>
-void FusedConv(const Context& ctx, const DenseTensor& x, const DenseTensor& filter,
-               const DenseTensor* bias, const DenseTensor* slopes, const DenseTensor* residual,
-               const FusedPlan& plan, DenseTensor* out) {
-  SCULL_ENFORCE_GE(filter.numel(), FilterDims(plan.conv()).Product(), "size of the packed filter");
-  WithEpilogue(ctx, plan.conv().out.dims(), {bias, slopes, residual}, plan.activation, out,
-               [&](float* output, const Epilogue& epilogue) {
-                 plan.Run(ctx, x.data<T>(), filter.data<T>(), epilogue, output);
-               });
-}
-
 }  // namespace
 
 #define SCULL_CONV_KERNELS(op)          \
@@ -302,7 +261,5 @@ SCULL_CONV_KERNELS(conv3d);
 SCULL_CONV_KERNELS(conv2d_transpose);
 SCULL_CONV_KERNELS(depthwise_conv2d_transpose);
 SCULL_CONV_KERNELS(conv3d_transpose);
-SCULL_COMMON_KERNEL(_pack_filter, PackFilter, float);
-SCULL_COMMON_KERNEL(_conv2d, FusedConv, float);
 
 }  // namespace scull
