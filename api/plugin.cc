@@ -1,12 +1,11 @@
 #include "api/plugin.h"
 
-#include <dlfcn.h>
-
 #include <filesystem>
 #include <fstream>
 #include <map>
 
 #include "framework/os/fork.h"
+#include "framework/os/library.h"
 #include "framework/registry/op_table.h"
 
 namespace scull {
@@ -14,9 +13,7 @@ namespace {
 
 // A plug-in would bring the shared library with it, and register in that copy instead of ours.
 void RequireSharedLibrary() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&LoadPlugin), &self);
-  SCULL_ENFORCE(std::filesystem::path(self.dli_fname).filename().string().starts_with("libscull"),
+  SCULL_ENFORCE(OwnLibraryPath().filename().string().starts_with("libscull"),
                 "plug-ins need Scull's shared library, and this program links the static one");
 }
 
@@ -49,12 +46,12 @@ void LoadPlugin(const std::string& path) try {
   static std::mutex mutex;
   const ForkSafeLock lock(mutex);
   static std::map<void*, std::string> refusals;
-  void* library = nullptr;
-  const std::vector<std::string> errors = RegisterAllOrNothing(
-      [&] { library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL); });
-  SCULL_ENFORCE(library != nullptr, dlerror());
-  if (!errors.empty()) refusals[library] = errors.front();
-  if (refusals.contains(library)) Fail(StatusCode::kAlreadyExists, refusals[library]);
+  OpenedLibrary library;
+  const std::vector<std::string> errors =
+      RegisterAllOrNothing([&] { library = OpenLibrary(std::filesystem::absolute(path)); });
+  SCULL_ENFORCE(library.handle != nullptr, library.error);
+  if (!errors.empty()) refusals[library.handle] = errors.front();
+  if (refusals.contains(library.handle)) Fail(StatusCode::kAlreadyExists, refusals[library.handle]);
 } catch (...) {
   RethrowWithContext(StrCat("cannot load plug-in '", path, "': "));
 }

@@ -1,9 +1,8 @@
 #include "api/save.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "api/stored_weights.h"
@@ -103,7 +102,7 @@ void EnforceNoRival(const std::string& prefix, WeightsLayout layout) {
     rivals.push_back(prefix.substr(0, prefix.rfind('/')) + "/__model__");
   }
   for (const std::string& rival : rivals) {
-    if (access(rival.c_str(), F_OK) != 0) continue;
+    if (std::error_code unreadable; !std::filesystem::exists(rival, unreadable)) continue;
     Fail(StatusCode::kAlreadyExists, "'", rival,
          "' would be read in place of the new model's file. Remove it, or save somewhere else");
   }

@@ -2,7 +2,7 @@ set(abseil absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::no
            absl::strings absl::str_format)
 
 scull_add_layer(scull_framework OPTIMIZE -O2 BATCH 20
-  FOLDERS os core registry executor
+  FOLDERS os core registry executor EXCEPT os/command
   LIBRARIES ${abseil} spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 
 scull_add_layer(scull_formats OPTIMIZE -Os BATCH 8

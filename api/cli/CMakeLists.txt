@@ -6,7 +6,7 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc pictures/*.cc settings/*.cc)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
-add_executable(scull_cli main.cc)
+add_executable(scull_cli main.cc ${PROJECT_SOURCE_DIR}/framework/os/command/process.cc)
 scull_add_batches(scull_cli 8 ${sources})
 set_target_properties(scull_cli PROPERTIES OUTPUT_NAME scull)
 target_compile_options(scull_cli PRIVATE $<$<CONFIG:Release>:-Os>)

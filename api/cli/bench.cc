@@ -9,6 +9,7 @@
 #include "api/cli/inputs.h"
 #include "api/cli/progress.h"
 #include "api/cli/text.h"
+#include "framework/os/command/process.h"
 
 namespace scull::cli {
 namespace {
@@ -19,16 +20,6 @@ double Milliseconds(const Job& job) {
   job();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
       .count();
-}
-
-// getrusage would report the peak of the process that started this one, if that was higher.
-double PeakRssMib() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") continue;
-  double kib = 0;
-  status >> kib;
-  return kib / 1024;
 }
 
 // Each op's fastest time in several runs, which is the one least disturbed.
@@ -95,7 +86,7 @@ std::string TraceEvents(const Profile& profile) {
 }  // namespace
 
 void Bench(const RunArguments& run, const BenchArguments& arguments) {
-  const double baseline_mib = PeakRssMib();
+  const double baseline_mib = PeakResidentMib();
   std::optional<NamedModel> model;
   std::optional<Predictor> predictor;
   const double open_ms =
@@ -112,7 +103,7 @@ void Bench(const RunArguments& run, const BenchArguments& arguments) {
   std::ranges::sort(times);
   const double median_ms = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   const double p90_ms = times[times.size() * 9 / 10];
-  const double peak_mib = PeakRssMib();
+  const double peak_mib = PeakResidentMib();
 
   const Profile profile = FastestProfile(*predictor, arguments.profile ? arguments.runs : 1);
   double gflop = 0;

@@ -1,7 +1,5 @@
 #include <absl/strings/str_replace.h>
-#include <sys/wait.h>
 
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <set>
@@ -11,6 +9,7 @@
 #include "api/cli/text.h"
 #include "api/compiled_model.h"
 #include "framework/formats/atomic_file.h"
+#include "framework/os/command/process.h"
 
 namespace scull::cli {
 namespace {
@@ -99,18 +98,18 @@ void Render(const std::string& dot, const std::string& file) {
   }
   const std::filesystem::path path = std::filesystem::absolute(file);
   MakeFolder(path.parent_path());
-  // The name reaches the shell through the environment, so nothing in it can be a command.
-  setenv("SCULL_DRAWING", path.c_str(), 1);
-  std::signal(SIGPIPE, SIG_IGN);
-  FILE* pipe = popen(
-      StrCat("dot -T", extension.substr(1), " -o \"$SCULL_DRAWING\" 2>/dev/null").c_str(), "w");
-  SCULL_ENFORCE(pipe != nullptr, "cannot start Graphviz");
-  std::fputs(dot.c_str(), pipe);
-  const int status = pclose(pipe);
-  constexpr int kNoSuchCommand = 127;
-  SCULL_ENFORCE(WEXITSTATUS(status) != kNoSuchCommand,
-                "drawing needs Graphviz's dot; install graphviz, or write a .dot file");
-  SCULL_ENFORCE(status == 0, "Graphviz could not write '", file, "'");
+  const FileHandle input = FileInMemory();
+  const FileHandle ignored = FileInMemory();
+  input.Write(dot);
+  try {
+    SCULL_ENFORCE(
+        RunProgram({"dot", "-T" + extension.substr(1), "-o", path}, input, ignored, ignored),
+        "Graphviz could not write '", file, "'");
+  } catch (const Error& error) {
+    SCULL_ENFORCE(error.code() != StatusCode::kNotFound,
+                  "drawing needs Graphviz's dot; install graphviz, or write a .dot file");
+    throw;
+  }
 }
 
 }  // namespace

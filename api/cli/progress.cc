@@ -1,14 +1,14 @@
 #include "api/cli/progress.h"
 
-#include <unistd.h>
-
 #include <cstdio>
 #include <string>
+
+#include "framework/os/command/process.h"
 
 namespace scull::cli {
 
 Progress::Progress(const char* label, int64_t total) {
-  if (isatty(STDERR_FILENO) != 0) painter_ = std::thread(&Progress::Draw, this, label, total);
+  if (ErrorsGoToTerminal()) painter_ = std::thread(&Progress::Draw, this, label, total);
 }
 
 Progress::~Progress() {

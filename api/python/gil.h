@@ -2,9 +2,13 @@
 
 #include <Python.h>
 #include <cxxabi.h>
-#include <unistd.h>
+
+#include <chrono>
+#include <thread>
 
 namespace scull::python {
+
+inline void Sleep() { std::this_thread::sleep_for(std::chrono::hours(1)); }
 
 // Once Python is exiting, it ends any other thread that asks for the GIL by unwinding its stack,
 // and C++ frames turn that into an abort. Such a thread sleeps here instead, until the process
@@ -14,7 +18,7 @@ template <typename Call>
   try {
     return call();
   } catch (abi::__forced_unwind&) {
-    while (true) pause();
+    while (true) Sleep();
   }
 }
 
@@ -40,7 +44,7 @@ class WithGil {
 
  private:
   static PyGILState_STATE Take() {
-    while (!Py_IsInitialized()) pause();  // it has gone too far to even end this thread
+    while (!Py_IsInitialized()) Sleep();  // it has gone too far to even end this thread
     return SleepIfExiting(PyGILState_Ensure);
   }
 

@@ -1,13 +1,11 @@
 #include "framework/core/cpu_context.h"
 
-#include <malloc.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "framework/core/device_registry.h"
 #include "framework/core/thread_pool.h"
+#include "framework/os/pages.h"
 
 namespace scull {
 namespace {
@@ -46,12 +44,8 @@ void CPUContext::Share(int64_t count, double cost,
 }
 
 std::shared_ptr<Buffer> CPUContext::NewBuffer(size_t bytes) const {
-  void* data = nullptr;
-  if (posix_memalign(&data, kCacheLine, std::max<size_t>(bytes, 1)) != 0) {
-    Fail(StatusCode::kResourceExhausted, "out of memory: cannot allocate ", bytes, " bytes");
-  }
-  std::shared_ptr<void> owner(data, std::free);
-  return std::make_shared<Buffer>(Buffer{data, bytes, place(), std::move(owner)});
+  std::shared_ptr<void> owner = AllocateAligned(bytes, kCacheLine);
+  return std::make_shared<Buffer>(Buffer{owner.get(), bytes, place(), std::move(owner)});
 }
 
 void CPUContext::Copy(void* target, const void* source, size_t bytes) const {
@@ -66,10 +60,6 @@ void CPUContext::CopyToHost(void* target, const void* source, size_t bytes) cons
   Copy(target, source, bytes);
 }
 
-void CPUContext::ReturnFreeMemory() const {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
+void CPUContext::ReturnFreeMemory() const { TrimHeap(); }
 
 }  // namespace scull

@@ -1,12 +1,12 @@
 #include "framework/core/device_registry.h"
 
 #include <absl/strings/str_join.h>
-#include <dlfcn.h>
 
 #include <filesystem>
 #include <map>
 
 #include "framework/os/fork.h"
+#include "framework/os/library.h"
 
 namespace scull {
 namespace {
@@ -28,14 +28,12 @@ Devices& devices() {
 
 // The back ends that lie beside this library, by kind.
 std::map<std::string, std::filesystem::path> FindBackEnds() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&RegisterDevice), &self);
   std::map<std::string, std::filesystem::path> found;
   std::error_code unreadable;
-  const auto folder = std::filesystem::path(self.dli_fname).parent_path();
+  const auto folder = OwnLibraryPath().parent_path();
   for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
     const std::string stem = entry.path().stem();
-    if (stem.starts_with(kLibraryPrefix) && entry.path().extension() == ".so") {
+    if (stem.starts_with(kLibraryPrefix) && entry.path().extension() == kLibraryExtension) {
       found[stem.substr(kLibraryPrefix.size())] = entry.path();
     }
   }
@@ -55,9 +53,9 @@ bool HasDeviceKind(std::string_view kind) {
   if (devices().factories.contains(kind)) return true;
   const auto back_ends = FindBackEnds();
   const auto found = back_ends.find(std::string(kind));
-  if (found != back_ends.end() && !dlopen(found->second.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    devices().load_errors[found->first] = dlerror();
-  }
+  if (found == back_ends.end()) return false;
+  const OpenedLibrary library = OpenLibrary(found->second);
+  if (!library.handle) devices().load_errors[found->first] = library.error;
   return devices().factories.contains(kind);
 }
 
@@ -78,8 +76,8 @@ DeviceFactory FactoryOf(std::string_view kind) {
       Fail(StatusCode::kUnavailable, "the ", kind, " back end cannot be loaded: ", error->second);
     }
     Fail(StatusCode::kUnavailable, "there is no back end for device '", kind, "': ", kLibraryPrefix,
-         kind, ".so is not beside the Scull library. This build has: ",
-         absl::StrJoin(DeviceKinds(), ", "));
+         kind, kLibraryExtension,
+         " is not beside the Scull library. This build has: ", absl::StrJoin(DeviceKinds(), ", "));
   }
   return devices().factories.find(kind)->second;
 }

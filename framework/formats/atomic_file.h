@@ -20,12 +20,9 @@ class SCULL_API AtomicFile {
   void Commit(bool overwrite = true);
 
  private:
-  void WriteThrough(std::string_view bytes);
-
-  std::string path_;
   Destination destination_;
   std::string temporary_name_;  // empty once committed
-  FileDescriptor file_;
+  FileHandle file_;
   std::string pending_;
 };
 

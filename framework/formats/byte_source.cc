@@ -1,12 +1,6 @@
 #include "framework/formats/byte_source.h"
 
-#include <absl/hash/hash.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
 namespace scull {
@@ -14,13 +8,10 @@ namespace scull {
 ByteSource ByteSource::File(const std::string& path, const FilePermissions& permissions) {
   ByteSource source;
   source.file_ = OpenForReading(path, permissions);
-  source.path_ = path;
   source.name_ = StrCat("'", path, "'");
-  struct stat status;
-  if (fstat(source.file_.get(), &status) != 0) FailOnFile("read", path, errno);
-  source.size_ = status.st_size;
-  source.stamp_ =
-      absl::HashOf(status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  const FileHandle::Status status = source.file_.status();
+  source.size_ = status.size;
+  source.stamp_ = status.stamp;
   return source;
 }
 
@@ -43,19 +34,10 @@ void ByteSource::Read(uint64_t offset, void* target, uint64_t count) const {
   if (offset > size_ || count > size_ - offset) {
     Fail(StatusCode::kOutOfRange, name_, " has no ", count, " bytes at offset ", offset);
   }
-  auto* next = static_cast<char*>(target);
   if (memory_) {
-    if (count > 0) std::memcpy(next, memory_ + offset, count);
-    return;
-  }
-  while (count > 0) {
-    const ssize_t got = pread(file_.get(), next, count, static_cast<off_t>(offset));
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) FailOnFile("read", path_, errno);
-    if (got == 0) Fail(StatusCode::kDataLoss, name_, " shrank while it was being read");
-    next += got;
-    offset += got;
-    count -= got;
+    if (count > 0) std::memcpy(target, memory_ + offset, count);
+  } else if (file_.Read(offset, target, count) < count) {
+    Fail(StatusCode::kDataLoss, name_, " shrank while it was being read");
   }
 }
 
@@ -69,13 +51,9 @@ std::shared_ptr<Buffer> ByteSource::Map() const {
   if (shared_) {
     return std::make_shared<Buffer>(Buffer{const_cast<char*>(memory_), size_, CPUPlace(), shared_});
   }
-  if (file_.get() < 0 || size_ == 0) return nullptr;
-  // Writable, so that a host which changes a weight gets its own copy of the page.
-  void* data =
-      mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file_.get(), 0);
-  if (data == MAP_FAILED) FailOnFile("map", path_, errno);
-  std::shared_ptr<void> owner(data, [size = size_](void* start) { munmap(start, size); });
-  return std::make_shared<Buffer>(Buffer{data, size_, CPUPlace(), std::move(owner)});
+  if (file_.number() < 0 || size_ == 0) return nullptr;
+  std::shared_ptr<void> owner = file_.Map(size_);
+  return std::make_shared<Buffer>(Buffer{owner.get(), size_, CPUPlace(), std::move(owner)});
 }
 
 uint64_t ByteCursor::ReadSome(void* target, uint64_t count) {

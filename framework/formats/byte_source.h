@@ -38,8 +38,7 @@ class SCULL_API ByteSource {
   ByteSource() = default;
 
   std::string name_ = "the data in memory";
-  std::string path_;
-  FileDescriptor file_;
+  FileHandle file_;
   const char* memory_ = nullptr;
   std::shared_ptr<Buffer> shared_;
   uint64_t size_ = 0;

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 
 namespace scull {
@@ -60,6 +61,19 @@ std::vector<int> AllowedCpus(const std::vector<int>& wanted) {
     if (std::ranges::count(wanted, cpu) > 0) narrowed.push_back(cpu);
   }
   return narrowed.empty() ? allowed : narrowed;
+}
+
+std::vector<int64_t> CoreCapacities(const std::string& cpu_folder) {
+  std::vector<int64_t> capacities;
+  while (true) {
+    const std::string core = cpu_folder + "/cpu" + std::to_string(capacities.size());
+    if (std::error_code unreadable; !std::filesystem::exists(core, unreadable)) return capacities;
+    // ARM systems report a capacity; others only a top frequency.
+    int64_t& capacity = capacities.emplace_back(0);
+    if (!(std::ifstream(core + "/cpu_capacity") >> capacity)) {
+      std::ifstream(core + "/cpufreq/cpuinfo_max_freq") >> capacity;
+    }
+  }
 }
 
 void PinThread(std::thread& thread, const std::vector<int>& cpus) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <thread>
@@ -9,6 +10,11 @@ namespace scull {
 
 // The cores in the calling thread's affinity mask, narrowed to `wanted` if any of those is in it.
 std::vector<int> AllowedCpus(const std::vector<int>& wanted = {});
+
+inline constexpr const char* kCpuFolder = "/sys/devices/system/cpu";
+
+// For each core, a number that is larger for a faster one, or 0 if the system does not say.
+std::vector<int64_t> CoreCapacities(const std::string& cpu_folder);
 
 void PinThread(std::thread& thread, const std::vector<int>& cpus);
 

@@ -9,50 +9,19 @@
 #include "api/cli/pictures/read.h"
 
 #include <absl/strings/str_split.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <csignal>
-#include <filesystem>
+
+#include "framework/os/command/process.h"
 
 namespace scull::cli {
 namespace {
 
-// Returns its status, as from `waitpid`. `streams` become its standard input, output and error.
-int RunReader(const std::array<int, 3>& streams) {
-  std::string reader =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("scull-read-picture");
-  std::string limit = StrCat(kMostPixels);
-  char* const arguments[] = {reader.data(), limit.data(), nullptr};
-  std::signal(SIGCHLD, SIG_DFL);  // if the caller ignored it, there would be no status to wait for
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, reader.c_str(), &actions, nullptr, arguments, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) FailOnFile("start", reader, error);
-  int status = 0;
-  if (waitpid(child, &status, 0) < 0) FailOnFile("wait for", reader, errno);
-  return status;
-}
-
-// Unlike a pipe, it takes any amount without a reader.
-FileDescriptor FileInMemory() {
-  FileDescriptor file(memfd_create("picture", MFD_CLOEXEC));
-  if (file.get() < 0) FailOnFile("make", "a file in memory", errno);
-  return file;
-}
-
-std::string LastLine(const FileDescriptor& file) {
-  std::string tail(1000, '\0');
-  const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - std::ssize(tail), 0);
-  tail.resize(std::max<ssize_t>(pread(file.get(), tail.data(), tail.size(), start), 0));
+std::string LastLine(const FileHandle& file) {
+  const uint64_t size = file.status().size;
+  std::string tail(std::min<uint64_t>(size, 1000), '\0');
+  file.Read(size - tail.size(), tail.data(), tail.size());
   const std::vector<std::string> lines = absl::StrSplit(tail, '\n', absl::SkipWhitespace());
   return lines.empty() ? "the decoder stopped" : lines.back();
 }
@@ -70,12 +39,13 @@ bool IsPicture(const ByteSource& file) {
 }
 
 Image ReadPicture(const std::string& path) try {
-  const FileDescriptor in = OpenForReading(path, {});
-  const FileDescriptor out = FileInMemory();
-  const FileDescriptor said = FileInMemory();
-  SCULL_ENFORCE(RunReader({in.get(), out.get(), said.get()}) == 0, LastLine(said));
-  const auto read = [&](void* target, int64_t count, off_t offset) {
-    SCULL_ENFORCE(pread(out.get(), target, count, offset) == count, "the decoder gave too little");
+  const FileHandle in = OpenForReading(path, {});
+  const FileHandle out = FileInMemory();
+  const FileHandle said = FileInMemory();
+  const std::string reader = OwnProgramPath().replace_filename("scull-read-picture");
+  SCULL_ENFORCE(RunProgram({reader, StrCat(kMostPixels)}, in, out, said), LastLine(said));
+  const auto read = [&](void* target, uint64_t count, uint64_t offset) {
+    SCULL_ENFORCE(out.Read(offset, target, count) == count, "the decoder gave too little");
   };
   Size size;
   read(&size, sizeof size, 0);

@@ -27,7 +27,4 @@ class HugePageSlab {
   char* next_;
 };
 
-// Faults fresh memory in with one call, which nearly halves the cost where pages are small.
-void Prefault(char* start, size_t bytes);
-
 }  // namespace scull

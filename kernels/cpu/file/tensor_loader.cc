@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "framework/core/cpu_context.h"
+#include "framework/os/pages.h"
 #include "kernels/cpu/file/huge_page_slab.h"
 #include "kernels/cpu/file/to_half.h"
 

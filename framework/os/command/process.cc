@@ -1,0 +1,56 @@
+#include "framework/os/command/process.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+
+namespace scull::cli {
+
+std::filesystem::path OwnProgramPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+// getrusage would report the peak of the process that started this one, if that was higher.
+double PeakResidentMib() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kib = 0;
+  status >> kib;
+  return kib / 1024;
+}
+
+bool ErrorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
+
+FileHandle FileInMemory() {
+  const int number = memfd_create("scull", MFD_CLOEXEC);
+  if (number < 0) FailOnFile("make", "a file in memory", errno);
+  return {number, "a file in memory"};
+}
+
+bool RunProgram(std::vector<std::string> words, const FileHandle& input, const FileHandle& output,
+                const FileHandle& errors) {
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  lseek(input.number(), 0, SEEK_SET);
+  std::signal(SIGCHLD, SIG_DFL);  // if the caller ignored it, there would be no status to wait for
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.number(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) FailOnFile("start", words[0], error);
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) FailOnFile("wait for", words[0], errno);
+  return status == 0;
+}
+
+}  // namespace scull::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+// Shared libraries: plug-ins, back ends, and Scull's own.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace scull {
+
+inline constexpr std::string_view kLibraryExtension = ".so";
+
+struct OpenedLibrary {
+  void* handle = nullptr;  // the same each time that one library is opened; null on failure
+  std::string error;
+};
+
+// Binds all its symbols now, and shows them to no other library. It is never closed.
+OpenedLibrary OpenLibrary(const std::filesystem::path& path);
+
+// The file that holds Scull's code: its shared library, or a program that links the static one.
+std::filesystem::path OwnLibraryPath();
+
+}  // namespace scull
