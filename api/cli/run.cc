@@ -12,6 +12,7 @@
 #include "api/cli/commands.h"
 #include "api/cli/inputs.h"
 #include "api/cli/text.h"
+#include "framework/formats/atomic_file.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/npy.h"
 
@@ -35,10 +36,37 @@ std::string Summarize(const DenseTensor& tensor) {
   return StrCat("min ", least, ", max ", most, ", mean ", sum / static_cast<double>(values.size()));
 }
 
+// The levels of a LoD, with "..." for the middle of a long one.
+std::string Summarize(const LoD& lod) {
+  constexpr size_t kListedAtEachEnd = 6;
+  std::string text = lod.empty() ? "" : "  LoD";
+  for (const std::span<const size_t> offsets : lod) {
+    text += offsets.size() <= 2 * kListedAtEachEnd
+                ? StrCat(" ", absl::StrJoin(offsets, ","))
+                : StrCat(" ", absl::StrJoin(offsets.first(kListedAtEachEnd), ","), ",...,",
+                         absl::StrJoin(offsets.last(kListedAtEachEnd), ","));
+  }
+  return text;
+}
+
+// A line for each level, as --lod takes it. An earlier run's file would describe another output.
+void WriteLoD(const std::filesystem::path& path, const LoD& lod) {
+  if (lod.empty()) {
+    std::error_code error;
+    std::filesystem::remove(path, error);
+    SCULL_ENFORCE(!error, "cannot remove '", path.string(), "': ", error.message());
+    return;
+  }
+  AtomicFile file(path.string());
+  for (const std::vector<size_t>& offsets : lod) file.Write(absl::StrJoin(offsets, ",") + "\n");
+  file.Commit();
+}
+
 void WriteOutputs(const std::vector<DenseTensor>& outputs, const std::filesystem::path& folder) {
   MakeFolder(folder);
   for (size_t i = 0; i < outputs.size(); ++i) {
     WriteNpy(folder / StrCat("output_", i, ".npy"), outputs[i]);
+    WriteLoD(folder / StrCat("output_", i, ".lod"), outputs[i].lod());
   }
 }
 
@@ -105,8 +133,8 @@ void Run(const RunArguments& arguments) {
 
   std::vector<std::vector<std::string>> rows;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    rows.push_back(
-        {StrCat(i), predictor.outputs()[i].name, ToString(outputs[i]), Summarize(outputs[i])});
+    rows.push_back({StrCat(i), predictor.outputs()[i].name, ToString(outputs[i]),
+                    Summarize(outputs[i]) + Summarize(outputs[i].lod())});
   }
   PrintTable(rows);
 }

@@ -53,6 +53,15 @@ class CommandLine(CommandTest):
         self.refuses("depthwise_conv2d", "ops", "conv")
         self.refuses("elementwise_mul", "ops", "pd_op.multiply")
 
+    def test_the_lod_of_an_output_is_shown_and_written(self):
+        command = "run", CELSIUS, "-i", self.save(np.ones(20, np.float32)), "-o", self.folder
+        ones = ",".join(map(str, range(21)))
+        shown = self.succeeds(*command, "--lod", "0,5,20", "--lod", ones)
+        self.assertIn("LoD 0,5,20 0,1,2,3,4,5,...,15,16,17,18,19,20", shown)
+        self.assertEqual((self.folder / "output_0.lod").read_text(), f"0,5,20\n{ones}\n")
+        self.assertNotIn("LoD", self.succeeds(*command))
+        self.assertFalse((self.folder / "output_0.lod").exists())
+
     def test_bad_usage_gives_status_2(self):
         for text, *arguments in [
             ["Subcommands"],

@@ -7,7 +7,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,10 @@ class Case:
     outputs: list[Array]
     rules: list[str]
     reference: str
-    lod: dict[str, list[int]]
+    # An input's offsets, or a list of levels of them.
+    lod: dict[str, list[Any]]
+    # The levels of each output, if they are to be checked.
+    output_lod: list[list[list[int]]] = field(default_factory=list)
 
     @staticmethod
     def read(folder: Path) -> "Case":
@@ -33,7 +36,8 @@ class Case:
             np.empty(0) if rule == "ignore" else np.load(folder / f"output_{i}.npy")
             for i, rule in enumerate(spec["compare"])
         ]
-        return Case(inputs, outputs, spec["compare"], spec["reference"], spec.get("lod", {}))
+        lods = spec.get("lod", {}), spec.get("output_lod", [])
+        return Case(inputs, outputs, spec["compare"], spec["reference"], *lods)
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +45,8 @@ class Case:
             for index, array in enumerate(arrays):
                 np.save(folder / f"{kind}_{index}.npy", array)
         spec = {"inputs": list(self.inputs), "compare": self.rules, "reference": self.reference}
-        (folder / "case.json").write_text(json.dumps(spec | {"lod": self.lod}))
+        lods = {"lod": self.lod, "output_lod": self.output_lod}
+        (folder / "case.json").write_text(json.dumps(spec | lods))
 
     def judge(self, outputs: Sequence[Array]) -> tuple[float, str | None]:
         """The largest error, as a share of the output's largest value, and what is wrong."""
@@ -129,15 +134,24 @@ def input_flags(inputs: dict[str, Array], folder: Path) -> list[str]:
     return flags
 
 
+def read_lod(path: Path) -> list[list[int]]:
+    lines = path.read_text().splitlines() if path.exists() else []
+    return [[int(offset) for offset in line.split(",")] for line in lines]
+
+
 def run_scull(scull: Path, model: Path, case: Case, flags: Sequence[str] = ()) -> list[Array]:
-    """Raises RuntimeError with Scull's message if it fails."""
+    """Raises RuntimeError with Scull's message if it fails, or if an output's LoD is wrong."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         command = [str(scull), "run", str(model), "-o", name, *input_flags(case.inputs, folder)]
-        for input_name, offsets in case.lod.items():
-            command += ["--lod", f"{input_name}={','.join(map(str, offsets))}"]
+        for input_name, lod in case.lod.items():
+            for offsets in lod if isinstance(lod[0], list) else [lod]:
+                command += ["--lod", f"{input_name}={','.join(map(str, offsets))}"]
         done = subprocess.run([*command, *flags], capture_output=True, text=True, timeout=600)
         if done.returncode != 0:
             raise RuntimeError(done.stderr.strip() or f"exit status {done.returncode}")
+        for index, wanted in enumerate(case.output_lod):
+            if (found := read_lod(folder / f"output_{index}.lod")) != wanted:
+                raise RuntimeError(f"output {index} has the LoD {found}, expected {wanted}")
         count = len(list(folder.glob("output_*.npy")))
         return [np.load(folder / f"output_{index}.npy") for index in range(count)]
