@@ -57,6 +57,12 @@ inline Sequences RepeatsOf(const DenseTensor& y, int ref_level) {
   return Sequences(y.lod()[ref_level]);
 }
 
+// Whether sequence_expand repeats the sequences of X, and not its rows. Any other LoD is one that
+// Paddle would refuse, so X has it only because an output inherits a LoD from any of its inputs.
+inline bool RepeatsSequences(const DenseTensor& x, const Sequences& repeats) {
+  return x.lod().size() == 1 && x.lod()[0].size() == repeats.offsets().size();
+}
+
 DDim WithRows(DDim dims, int64_t rows);
 
 // Makes Out sequences with these offsets, whose rows are like those of `dims`.

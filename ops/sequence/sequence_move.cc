@@ -10,14 +10,13 @@ namespace {
 void ExpandRule(InferShapeContext& c) {
   const DenseTensor& x = c.InputTensor("X");
   const Sequences repeats = RepeatsOf(c.InputTensor("Y"), c.Attr<int>("ref_level"));
-  SCULL_ENFORCE_LE(x.lod().size(), 1, "levels in the LoD of X");
-  if (x.lod().empty()) {
-    SCULL_ENFORCE_EQ(x.dims().at(0), repeats.count(), "rows of X");
+  if (!RepeatsSequences(x, repeats)) {
+    SCULL_ENFORCE(x.dims().at(0) == repeats.count(), "X must have ", repeats.count(),
+                  " rows, or one level of as many sequences");
     c.SetOutputDim("Out", WithRows(x.dims(), repeats.begin(repeats.count())));
     return c.SetOutputLoD("Out", {});
   }
   const Sequences parts(x, "X");
-  SCULL_ENFORCE_EQ(parts.count(), repeats.count(), "sequences in X");
   CheckSequenceCount(c, repeats.begin(repeats.count()));
   std::vector<size_t> offsets = {0};
   for (int64_t i = 0; i < parts.count(); ++i) {
@@ -106,8 +105,9 @@ void EnumerateRule(InferShapeContext& c) {
 }
 
 void LodResetRule(InferShapeContext& c) {
-  SCULL_ENFORCE_GE(c.InputTensor("X").numel(), 1, "elements in X");
-  c.SetOutputDim("Out", c.GetInputDim("X"));
+  // The kernel sets the LoD, and is not called for an output that is known to be empty.
+  const DenseTensor& x = c.InputTensor("X");
+  c.SetOutputDim("Out", x.numel() > 0 ? x.dims() : WithRows(x.dims(), -1));
 }
 
 }  // namespace

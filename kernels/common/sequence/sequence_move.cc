@@ -51,7 +51,7 @@ void Expand(const Context& ctx, const DenseTensor& x, const DenseTensor& y, int 
   const Sequences repeats = RepeatsOf(y, ref_level);
   RowWriter writer(ctx, out, RowSize(x));
   for (int64_t i = 0; i < repeats.count(); ++i) {
-    if (x.lod().empty()) {
+    if (!RepeatsSequences(x, repeats)) {
       writer.Append(x, i, 1, 1, repeats.length(i));
     } else {
       const Sequences parts(x, "X");

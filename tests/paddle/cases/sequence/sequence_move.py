@@ -1,6 +1,7 @@
 import numpy as np
+import paddle
 from cases._sequences import offsets_of, sequences
-from oracle import Lod, Op, cases
+from oracle import Fn, Lod, Op, cases
 
 
 @cases("sequence_expand")
@@ -12,6 +13,18 @@ def expand(r, op):
     x = sequences(r, 2, offsets=offsets_of(r.integers(count, 1, 2)))
     x = r.choice(x, r.floats([count, 2]))
     return Op(op, {"X": x, "Y": Lod(r.floats([inner[-1], 1]), levels)}, {"ref_level": level})
+
+
+@cases("sequence_expand")
+def expand_rows_of_a_sum(r, op):
+    """In Paddle a sum has the LoD of its first term, and here that is none."""
+
+    def function(rows, ragged, y):
+        return paddle.static.nn.sequence_expand(paddle.add_n([rows, ragged]), y)
+
+    ragged = Lod(r.floats([3, 2]), r.choice([[0, 1, 3]], [[0, 2], [0, 1, 3]]))
+    y = sequences(r, 1, offsets=offsets_of(r.integers(3, 1, 2)))
+    return Fn(function, r.floats([3, 2]), ragged, y, legacy=True, pir=False)
 
 
 @cases("sequence_expand_as")
@@ -63,6 +76,11 @@ def slices(r, op):
 def windows(r, op):
     x = sequences(r, 1, shortest=0, dtype=r.choice("int32", "int64"))
     return Op(op, {"X": x}, {"win_size": r.choice(2, 3), "pad_value": r.choice(0, -1)})
+
+
+@cases("lod_reset")
+def lod_reset_of_no_rows(r, op):
+    return Op(op, {"X": r.floats([0, 2]), "Y": Lod(r.floats([0, 1]), [[0, 2], [0, 0, 0]])})
 
 
 @cases("lod_reset")
