@@ -8,6 +8,7 @@
 #include "ops/import/old_scalars.h"
 #include "ops/import/op_versions.h"
 #include "ops/import/single_assignment.h"
+#include "ops/import/static_rnn.h"
 #include "ops/import/tensor_arrays.h"
 #include "ops/import/training.h"
 #include "ops/import/users_ops.h"
@@ -50,6 +51,7 @@ Program Lower(Program program, const Limits& limits) {
     LowerOldOpVersions(program);
     LowerTensorArrays(program);
     Verify(program, limits);
+    LowerStaticRnns(program);
     LowerOldScalars(program);
     LowerHalfPrecision(program);
     LowerToSingleAssignment(program);

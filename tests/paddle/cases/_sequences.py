@@ -13,3 +13,14 @@ def sequences(r, *row, shortest=1, dtype="float32", offsets=None):
 
 def offsets_of(lengths):
     return [0, *np.cumsum(lengths).tolist()]
+
+
+def nested(r, count, depth, *row, shortest=1, dtype="float32"):
+    """`count` sequences with this many levels of LoD, or rows if that is 0."""
+    levels = []
+    for _ in range(depth):
+        lengths = r.integers(count, shortest, 3 if depth == 1 else 2)
+        lengths[r.integer(0, count - 1)] += 1
+        levels.append(offsets_of(lengths))
+        count = levels[-1][-1]
+    return Lod(r.tensor([count, *row], dtype), levels)
