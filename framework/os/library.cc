@@ -9,10 +9,13 @@ OpenedLibrary OpenLibrary(const std::filesystem::path& path) {
   return {handle, handle ? "" : dlerror()};
 }
 
+std::filesystem::path LibraryHolding(const void* address) {
+  Dl_info library{};
+  return dladdr(address, &library) ? library.dli_fname : "";
+}
+
 std::filesystem::path OwnLibraryPath() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&OwnLibraryPath), &self);
-  return self.dli_fname;
+  return LibraryHolding(reinterpret_cast<void*>(&OwnLibraryPath));
 }
 
 }  // namespace scull

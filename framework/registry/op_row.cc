@@ -1,10 +1,9 @@
 #include "framework/registry/op_row.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <ranges>
 
+#include "framework/os/library.h"
 #include "framework/registry/first_release.h"
 #include "framework/registry/signature.h"
 
@@ -111,9 +110,8 @@ bool IsBuiltInKernel(const KernelEntry& kernel) {
   for (const std::string_view folder : {"kernels/common/", "kernels/cpu/", "kernels/cuda/"}) {
     if (file.starts_with(kRoot) && file.substr(kRoot.size()).starts_with(folder)) return true;
     // A back end may have been built on its own, from another copy of the source.
-    Dl_info library{};
-    if (file.find(folder) != file.npos && dladdr(file.data(), &library) &&
-        std::string_view(library.dli_fname).find("libscull_device_") != file.npos) {
+    if (file.find(folder) != file.npos &&
+        LibraryHolding(file.data()).string().find("libscull_device_") != file.npos) {
       return true;
     }
   }
