@@ -126,7 +126,8 @@ SCULL_PURE_OP(take_along_axis, "Input at each position of Index, which replaces 
 
 SCULL_PURE_OP(lookup_table_v2, "The row of W for each of Ids, and zeros for padding_idx.")
     .With(Embedding).RankOf("Ids", 1)
-    .Pir({.name = "embedding", .operands = "Ids, W"});
+    .Pir({.name = "embedding", .operands = "Ids, W"})
+    .Pir({.name = "embedding_with_scaled_gradient", .operands = "Ids, W"});
 
 SCULL_PURE_OP(lookup_table, "lookup_table_v2 for Ids whose last axis has size 1, which it replaces.")
     .With(Embedding).RankOf("Ids")

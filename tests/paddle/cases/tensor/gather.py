@@ -132,3 +132,13 @@ def indexing(r, op):
         lambda x, i: x[i > 0],
     )
     return Fn(function, r.floats([3, 2, 3]), np.array([1, *r.integers(2, 0, 1)]), legacy=True)
+
+
+@cases("lookup_table_v2")
+def scaled_gradient(r, op):
+    padding = r.choice(None, 1)
+
+    def embed(ids, table):
+        return paddle.nn.functional.embedding(ids, table, padding, scale_grad_by_freq=True)
+
+    return Fn(embed, r.ints([2, 3], 0, 2), r.floats([3, 2]))
