@@ -31,7 +31,7 @@ struct Walk {
 using WalkChooser = Walk(const ExecutionContext&);
 
 SCULL_API WalkChooser TransposeWalk, FlipWalk, ExpandWalk;
-SCULL_API WalkChooser PixelShuffleWalk, PixelUnshuffleWalk, ChannelShuffleWalk;
+SCULL_API WalkChooser PixelShuffleWalk, PixelUnshuffleWalk, ChannelShuffleWalk, SpaceToDepthWalk;
 SCULL_API WalkChooser SliceWalk, StridedSliceWalk, CropWalk;
 
 template <WalkChooser kChoose>

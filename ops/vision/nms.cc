@@ -17,6 +17,13 @@ void FirstNmsRule(InferShapeContext& c) {
   c.SetOutputDim("Out", {-1, -1});
 }
 
+// Paddle documents one class only: the merging for one would move the boxes of the others.
+void LocalityAwareNmsRule(InferShapeContext& c) {
+  FirstNmsRule(c);
+  const DDim& scores = c.GetInputDim("Scores");
+  SCULL_ENFORCE(scores.size() == 3 && scores[1] == 1, "Scores must be [images, 1, boxes]");
+}
+
 void IndexedNmsRule(InferShapeContext& c) {
   c.SetOutputDim("Out", {-1, DetectionSpec(c).box_size + 2});
   c.SetOutputDim("Index", {-1, 1}, kInt32);
@@ -40,10 +47,11 @@ void NmsRule(InferShapeContext& c) {
 }
 
 // clang-format off
+template <int kBackground = 0>
 void Detections(OpBuilder& op) {
+  op.Attr<int>("background_label", kBackground);
   op.Input("BBoxes")
       .Input("Scores")
-      .Attr<int>("background_label", 0)
       .Attr<float>("score_threshold")
       .Attr<int>("nms_top_k")
       .Attr<int>("keep_top_k")
@@ -51,9 +59,10 @@ void Detections(OpBuilder& op) {
       .Output("Out");
 }
 
+template <int kBackground = 0>
 void MulticlassNms(OpBuilder& op) {
-  op.With(Detections)
-      .Attr<float>("nms_threshold", 0.3F)
+  Detections<kBackground>(op);
+  op.Attr<float>("nms_threshold", 0.3F)
       .Attr<float>("nms_eta", 1);
 }
 // clang-format on
@@ -96,24 +105,29 @@ MatrixNmsSpec::MatrixNmsSpec(const ExecutionContext& c)
 
 // clang-format off
 SCULL_PURE_OP(multiclass_nms, "Suppresses overlapping boxes. A row is class, score and box.")
-    .With(MulticlassNms)
+    .With(MulticlassNms<>)
     .Shape(FirstNmsRule);
 
 SCULL_PURE_OP(multiclass_nms2, "multiclass_nms, with the index of each box that is kept.")
-    .With(MulticlassNms)
+    .With(MulticlassNms<>)
     .Output("Index").Optional().OfType(kInt32)
     .Shape(IndexedNmsRule);
 
 SCULL_PURE_OP(multiclass_nms3, "multiclass_nms2, with counts for each image in place of LoD.")
-    .With(MulticlassNms)
+    .With(MulticlassNms<>)
     .Input("RoisNum").Optional()
     .Output("Index").Optional().OfType(kInt32)
     .Output("NmsRoisNum").Optional().OfType(kInt32)
     .Shape(CountedNmsRule)
     .Pir();
 
+SCULL_PURE_OP(locality_aware_nms,
+              "EAST's multiclass_nms, which first merges each run of overlapping neighbours.")
+    .With(MulticlassNms<-1>)
+    .Shape(LocalityAwareNmsRule);
+
 SCULL_PURE_OP(matrix_nms, "Lowers the scores of overlapping boxes. A row is class, score and box.")
-    .With(Detections)
+    .With(Detections<>)
     .Attr<float>("post_threshold", 0)
     .Attr<bool>("use_gaussian", false)
     .Attr<float>("gaussian_sigma", 2)

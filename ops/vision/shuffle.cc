@@ -67,6 +67,18 @@ Walk PixelUnshuffleWalk(const ExecutionContext& context) {
   return walk;
 }
 
+// Darknet's `reorg` spreads channels over pixels, and then calls the result the opposite shape.
+Walk SpaceToDepthWalk(const ExecutionContext& context) {
+  const DDim& x = context.GetInputDim("X");
+  SCULL_ENFORCE_EQ(x.size(), 4, "rank of X");
+  const auto r = context.Attr<int64_t>("blocksize");
+  const int64_t c = Divide(x[1], MultiplySizes(r, r), "channel count");
+  Walk walk = Permuted({x[0], r, r, c, x[2], x[3]}, {0, 3, 4, 1, 5, 2});
+  walk.dims = {x[0], DDim{x[1], r, r}.Product(), Divide(x[2], r, "height"),
+               Divide(x[3], r, "width")};
+  return walk;
+}
+
 Walk ChannelShuffleWalk(const ExecutionContext& context) {
   const Image x = ImageIn(context);
   const auto groups = context.Attr<int64_t>("groups");
@@ -93,6 +105,12 @@ SCULL_PURE_OP(pixel_unshuffle, "Gathers squares of pixels into groups of channel
     .Output("Out").OfRank(4)
     .Shape(ShapeOfWalk<PixelUnshuffleWalk>)
     .Pir();
+
+SCULL_PURE_OP(space_to_depth, "The shape of pixel_unshuffle, with the elements in YOLOv2's order.")
+    .Input("X")
+    .Attr<int64_t>("blocksize", 2).GreaterThan(1)
+    .Output("Out").OfRank(4)
+    .Shape(ShapeOfWalk<SpaceToDepthWalk>);
 
 SCULL_PURE_OP(channel_shuffle, "Interleaves `groups` groups of channels.")
     .Input("X")

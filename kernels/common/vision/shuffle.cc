@@ -29,6 +29,7 @@ void TemporalShift(const Context& ctx, const DenseTensor& x, int64_t frames, flo
 
 SCULL_COMMON_KERNEL(pixel_shuffle, Along<PixelShuffleWalk>::Read, AnyType);
 SCULL_COMMON_KERNEL(pixel_unshuffle, Along<PixelUnshuffleWalk>::Read, AnyType);
+SCULL_COMMON_KERNEL(space_to_depth, Along<SpaceToDepthWalk>::Read, AnyType);
 SCULL_COMMON_KERNEL(channel_shuffle, Along<ChannelShuffleWalk>::Read, AnyType);
 SCULL_COMMON_KERNEL(temporal_shift, TemporalShift, AnyType);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "framework/registry/kernel_function.h"
 #include "kernels/cpu/vision/suppression.h"
@@ -111,6 +112,33 @@ void MulticlassNms(const Context& ctx, const DenseTensor& bboxes, const DenseTen
   out->set_lod({{0, 1}});
 }
 
+// A merged box is the mean of its members, weighted by their scores, and has their sum as its own.
+template <typename T, typename Context>
+void LocalityAwareNms(const Context& ctx, const DenseTensor& bboxes, const DenseTensor& scores,
+                      const MulticlassNmsSpec& spec, DenseTensor* out) {
+  DenseTensor merged_boxes(bboxes.dtype(), bboxes.dims()), sums(scores.dtype(), scores.dims());
+  T* boxes = ctx.template Alloc<T>(&merged_boxes);
+  T* score = ctx.template Alloc<T>(&sums);
+  std::copy_n(bboxes.data<float>(), bboxes.numel(), boxes);
+  std::copy_n(scores.data<float>(), scores.numel(), score);
+  const int64_t size = spec.box_size;
+  for (int64_t i = 0, run = 0; i < scores.numel(); ++i) {
+    const T* box = boxes + i * size;
+    T* mean = boxes + run * size;
+    const bool joins = i % scores.dims()[2] != 0 &&
+                       Overlap(box, mean, spec.edge, size) > spec.suppression.threshold;
+    if (!joins) {
+      run = i;
+      continue;
+    }
+    for (int64_t k = 0; k < size; ++k) {
+      mean[k] = (box[k] * score[i] + mean[k] * score[run]) / (score[i] + score[run]);
+    }
+    score[run] += std::exchange(score[i], -INFINITY);
+  }
+  MulticlassNms<T>(ctx, merged_boxes, sums, spec, out);
+}
+
 // Each score decays by the overlap with a better box, unless that one is itself overlapped as much.
 template <typename T, typename Context>
 void MatrixNms(const Context& ctx, const DenseTensor& bboxes, const DenseTensor& scores,
@@ -157,6 +185,7 @@ void Nms(const Context& ctx, const DenseTensor& boxes, float threshold, DenseTen
 SCULL_REGISTER_KERNEL(multiclass_nms, CPU, ALL_LAYOUT, MulticlassNms, float);
 SCULL_REGISTER_KERNEL(multiclass_nms2, CPU, ALL_LAYOUT, MulticlassNms2, float);
 SCULL_REGISTER_KERNEL(multiclass_nms3, CPU, ALL_LAYOUT, MulticlassNms3, float);
+SCULL_REGISTER_KERNEL(locality_aware_nms, CPU, ALL_LAYOUT, LocalityAwareNms, float);
 SCULL_REGISTER_KERNEL(matrix_nms, CPU, ALL_LAYOUT, MatrixNms, float);
 SCULL_REGISTER_KERNEL(nms, CPU, ALL_LAYOUT, Nms, float);
 

@@ -88,3 +88,15 @@ def exported_multiclass(r, op):
         boxes(r, [2, 4], 4),
         r.distinct([2, 2, 4]),
     )
+
+
+@cases("locality_aware_nms")
+def locality_aware(r, op):
+    images, normalized = r.choice(1, 2), r.flag()
+    found = boxes(r, [images, 6], 1 if normalized else 40)
+    if r.flag():
+        found = found[..., [0, 1, 2, 1, 2, 3, 0, 3]]
+    inputs = {"BBoxes": found, "Scores": r.distinct([images, 1, 6])}
+    attrs = {"score_threshold": r.choice(0.1, 0.6, 9.0), "nms_threshold": r.choice(0.2, 0.5)}
+    attrs |= {"nms_top_k": r.choice(-1, 3), "keep_top_k": r.choice(-1, 2)}
+    return Op(op, inputs, attrs | {"normalized": normalized}, pir=False)

@@ -1,6 +1,6 @@
 import numpy as np
 from cases._boxes import boxes
-from oracle import Op, cases
+from oracle import Lod, Op, cases
 
 
 @cases("retinanet_detection_output")
@@ -17,4 +17,8 @@ def detections(r, op):
     }
     attrs = {"score_threshold": r.choice(0.05, 0.5), "nms_top_k": r.choice(-1, 3)}
     attrs |= {"nms_threshold": r.choice(0.3, 0.7), "nms_eta": r.choice(1.0, 0.6)}
-    return Op(op, inputs, attrs | {"keep_top_k": r.choice(3, 100)}, pir=False)
+    *lower, top = inputs["Scores"]
+    finds = (top > 0).any() or any((each > attrs["score_threshold"]).any() for each in lower)
+    # With no detection, Paddle leaves its output unallocated.
+    expect = None if finds else {"Out": Lod(np.zeros([0, 6], "float32"), [[0] * (images + 1)])}
+    return Op(op, inputs, attrs | {"keep_top_k": r.choice(3, 100)}, expect=expect, pir=False)

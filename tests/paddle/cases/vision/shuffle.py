@@ -1,3 +1,4 @@
+import numpy as np
 import paddle.nn.functional as F
 from oracle import Fn, Op, cases
 
@@ -38,3 +39,17 @@ def exported(r, op):
         lambda x: (F.pixel_shuffle(x, 2), F.pixel_unshuffle(x, 2), F.channel_shuffle(x, 2)),
     )
     return Fn(function, r.floats([1, 4, 2, 2]))
+
+
+@cases("space_to_depth")
+def reorg(r, op):
+    """Paddle 2.6 has dropped it."""
+    n, side = r.choice((2, 2), (1, 3))
+    c, h, w = r.choice(1, 2) * side**2, side, side * (4 - side)
+    x = r.ints([n, c, h, w], 0, 99, r.choice("float32", "int64"))
+    spread = np.zeros([n, c // side**2, h * side, w * side], x.dtype)
+    for k in range(c):
+        offset, channel = divmod(k, c // side**2)
+        spread[:, channel, offset // side :: side, offset % side :: side] = x[:, k]
+    expect = {"Out": spread.reshape(n, c * side**2, h // side, w // side)}
+    return Op(op, {"X": x}, {"blocksize": side}, expect=expect)
