@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ("api", "framework", "kernels", "ops")
-NOT_BATCHED = ("api/inference", "api/python", "kernels/cpu/simd", "kernels/cuda")
+NOT_BATCHED = ("api/python", "kernels/cpu/simd", "kernels/cuda")
 UNNAMED = re.compile(r"^namespace \{\n(.*?)^\}  // namespace$", re.S | re.M)
 TYPE = re.compile(r"(?:struct|class|enum class|using) (?:SCULL_API )?(\w+)(?: [=:{f]|;)")
 OTHER = re.compile(

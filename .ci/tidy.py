@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on every C++ file of the finished builds that it is given.
 
-A file is skipped only if it passed before with the same content, headers, flags and checks.
+The library is checked in the batches that it is compiled in, and none of it may be left out. A file
+is skipped only if it passed before with the same content, headers, flags and checks.
 """
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,43 +21,58 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scull-tidy"
-MEANINGFUL_FLAGS = ("-D", "-I", "-isystem", "-std", "/")
+LIBRARY = ("api/", "framework/", "kernels/", "ops/")
+CUDA = "kernels/cuda/"
 
 
 @dataclass
 class Unit:
-    source: Path
+    """What one run of the compiler is given: a source file, or a batch that includes several."""
+
+    file: Path
     flags: list[str]
-    reads: list[Path]
+    reads: set[Path]
 
 
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def files_read(build: Path) -> dict[str, list[Path]]:
+@functools.cache
+def resolved(path: Path) -> Path:
+    return path.resolve()
+
+
+def files_read(build: Path) -> dict[Path, set[Path]]:
     """For each object file, what the compiler read to make it."""
     records = (
         text.splitlines() for text in output_of("ninja", "-C", build, "-t", "deps").split("\n\n")
     )
     return {
-        lines[0].split(":")[0]: [build / line.strip() for line in lines[1:]]
+        build / lines[0].split(":")[0]: {resolved(build / line.strip()) for line in lines[1:]}
         for lines in records
         if lines
     }
 
 
-def add_units(build: Path, units: dict[Path, Unit]) -> None:
+def meaningful_flags(words: list[str]) -> list[str]:
+    return [
+        word
+        for before, word in itertools.pairwise(["", *words])
+        if word.startswith(("-D", "-I", "-isystem", "-std")) or before == "-isystem"
+    ]
+
+
+def units_of(build: Path) -> Iterator[Unit]:
     reads = files_read(build)
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        source = Path(entry["file"])
         compiler, *words = shlex.split(entry["command"])
-        target = words[words.index("-o") + 1]
-        if "nvcc" in compiler or source.is_relative_to(ROOT / "build") or target not in reads:
+        target = build / words[words.index("-o") + 1]
+        if "nvcc" in compiler or target not in reads:
             continue
-        flags = [w for w in words if w.startswith(MEANINGFUL_FLAGS) and w != entry["file"]]
-        # A kernel that is compiled for several places is checked for the first.
-        units.setdefault(source, Unit(source, flags, reads[target]))
+        # GCC does not list what came to it through a precompiled header.
+        headers = (reads.get(Path(f"{word}.gch"), set()) for word in words if word.endswith(".hxx"))
+        yield Unit(Path(entry["file"]), meaningful_flags(words), reads[target].union(*headers))
 
 
 @functools.cache
@@ -69,7 +87,14 @@ def check(unit: Unit, setup: str) -> bool:
     stamp = PASSED / key.hexdigest()
     if stamp.exists():
         return True
-    command = [TIDY, "--quiet", str(unit.source), "--", *unit.flags]
+    command = [
+        TIDY,
+        "--quiet",
+        f"--config-file={ROOT / '.clang-tidy'}",
+        str(unit.file),
+        "--",
+        *unit.flags,
+    ]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode == 0:
         stamp.touch()
@@ -81,13 +106,26 @@ def check(unit: Unit, setup: str) -> bool:
 def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     setup = output_of(TIDY, "--version") + (ROOT / ".clang-tidy").read_text(encoding="utf-8")
-    units: dict[Path, Unit] = {}
-    for build in sys.argv[1:]:
-        add_units(Path(build).resolve(), units)
+    tracked = output_of("git", "-C", ROOT, "ls-files", "-co", "--exclude-standard", "*.cc")
+    unreached = {ROOT / name: name for name in tracked.splitlines()}
+    units = []
+    # A source that is compiled for several places, or in several builds, is checked for the first.
+    for unit in (unit for build in sys.argv[1:] for unit in units_of(Path(build).resolve())):
+        if sources := unit.reads & unreached.keys():
+            units.append(unit)
+            unreached = {path: name for path, name in unreached.items() if path not in sources}
+
+    missed = [name for name in unreached.values() if name.startswith(LIBRARY)]
+    if not any(unit.file.is_relative_to(ROOT / CUDA) for unit in units):
+        print(f"clang-tidy: skipped {CUDA}, as these builds have no CUDA")
+        missed = [name for name in missed if not name.startswith(CUDA)]
+    for name in missed:
+        print(f"clang-tidy: none of these builds has compiled {name}")
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(functools.partial(check, setup=setup), units.values()))
-    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
-    return 0 if results and all(results) else 1
+        results = list(pool.map(functools.partial(check, setup=setup), units))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} files and batches have findings")
+    return 0 if all(results) and not missed else 1
 
 
 if __name__ == "__main__":

@@ -7,6 +7,23 @@ target_include_directories(scull_testing INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(scull_testing INTERFACE -O0)
 target_compile_definitions(scull_testing INTERFACE CATCH_CONFIG_FAST_COMPILE)
 
+# Reading the headers is half of what a test costs to compile, so they are compiled once. Only a
+# program has the same flags as the tests. ccache needs leave to cache such a header, and must not
+# share it between checkouts, as it holds paths.
+if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache")
+  set(test_launcher env CCACHE_BASEDIR= CCACHE_SLOPPINESS=pch_defines,time_macros)
+endif()
+list(APPEND test_launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+file(CONFIGURE OUTPUT empty.cc CONTENT "")
+add_executable(scull_test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+target_link_libraries(scull_test_headers PRIVATE scull_testing)
+target_precompile_headers(scull_test_headers PRIVATE
+  testing.h ../api/predictor.h ../framework/program/builder.h <fstream> <random> <set> <thread>)
+target_compile_options(scull_test_headers PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+set_target_properties(scull_test_headers PROPERTIES
+  CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 # These call what the shared library does not export, and so link the static one.
 set(inside_tests api_lite formats_nb formats_tensor_files framework_cpus
   framework_precedence framework_program framework_registry kernels_simd_conv kernels_simd_half kernels_simd_math
@@ -26,7 +43,9 @@ foreach(file ${test_files})
   else()
     target_link_libraries(${name} PRIVATE scull_testing scull)
   endif()
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_precompile_headers(${name} REUSE_FROM scull_test_headers)
+  set_target_properties(${name} PROPERTIES
+    CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -3,13 +3,15 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 file(GLOB c_sources CONFIGURE_DEPENDS c/*.cc)
-add_library(scull_inference_objects OBJECT ${sources})
+add_library(scull_inference_objects OBJECT)
+scull_add_batches(scull_inference_objects 8 ${sources})
 add_library(scull_inference SHARED $<TARGET_OBJECTS:scull_inference_objects>)
 add_library(scull_inference_static STATIC $<TARGET_OBJECTS:scull_inference_objects>)
-add_library(paddle_inference_c SHARED ${c_sources} $<TARGET_OBJECTS:scull_inference_objects>)
+add_library(paddle_inference_c SHARED $<TARGET_OBJECTS:scull_inference_objects>)
+scull_add_batches(paddle_inference_c 8 ${c_sources})
 foreach(target scull_inference_objects paddle_inference_c)
   target_link_libraries(${target} PRIVATE scull_options)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os> $<$<CONFIG:Sanitize>:-O0>)
 endforeach()
 
 target_link_libraries(scull_inference PRIVATE scull)

@@ -8,7 +8,7 @@ using paddle_infer::Tensor;
 
 namespace {
 
-Tensor& Of(PD_Tensor* tensor) { return *Required(tensor, "tensor")->tensor; }
+Tensor& TensorOf(PD_Tensor* tensor) { return *Required(tensor, "tensor")->tensor; }
 
 template <typename T>
 std::vector<T> ToVector(const T* first, size_t count, const char* name) {
@@ -30,19 +30,19 @@ void ChangeInput(PD_Tensor* tensor, const Body& body, const char* function = __b
 void PD_TensorDestroy(PD_Tensor* tensor) { delete tensor; }
 
 const char* PD_TensorGetName(PD_Tensor* tensor) {
-  return Guarded("", [&] { return Of(tensor).name().c_str(); });
+  return Guarded("", [&] { return TensorOf(tensor).name().c_str(); });
 }
 
 PD_DataType PD_TensorGetDataType(PD_Tensor* tensor) {
-  return Guarded<PD_DataType>(PD_DATA_UNK, [&] { return ToC(Of(tensor).type()); });
+  return Guarded<PD_DataType>(PD_DATA_UNK, [&] { return ToC(TensorOf(tensor).type()); });
 }
 
 void PD_TensorReshape(PD_Tensor* tensor, size_t rank, int32_t* shape) {
-  ChangeInput(tensor, [&] { Of(tensor).Reshape(ToVector(shape, rank, "shape")); });
+  ChangeInput(tensor, [&] { TensorOf(tensor).Reshape(ToVector(shape, rank, "shape")); });
 }
 
 PD_OneDimArrayInt32* PD_TensorGetShape(PD_Tensor* tensor) {
-  return Give([&] { return Of(tensor).shape(); });
+  return Give([&] { return TensorOf(tensor).shape(); });
 }
 
 void PD_TensorSetLod(PD_Tensor* tensor, PD_TwoDimArraySize* lod) {
@@ -52,33 +52,33 @@ void PD_TensorSetLod(PD_Tensor* tensor, PD_TwoDimArraySize* lod) {
       const PD_OneDimArraySize& level = *Required(Required(lod->data, "lod")[i], "level");
       levels.push_back(ToVector(level.data, level.size, "offsets"));
     }
-    Of(tensor).SetLoD(levels);
+    TensorOf(tensor).SetLoD(levels);
   });
 }
 
 PD_TwoDimArraySize* PD_TensorGetLod(PD_Tensor* tensor) {
-  return Give([&] { return Of(tensor).lod(); });
+  return Give([&] { return TensorOf(tensor).lod(); });
 }
 
 // The C and C++ numbers of the CPU and the GPU are the same.
-#define SCULL_PD_ELEMENT_ACCESS(Name, T)                                                   \
-  void PD_TensorCopyFromCpu##Name(PD_Tensor* tensor, const T* source) {                    \
-    ChangeInput(tensor, [&] { Of(tensor).CopyFromCpu(source); });                          \
-  }                                                                                        \
-  void PD_TensorCopyToCpu##Name(PD_Tensor* tensor, T* target) {                            \
-    Attempt([&] { Of(tensor).CopyToCpu(target); });                                        \
-  }                                                                                        \
-  T* PD_TensorMutableData##Name(PD_Tensor* tensor, PD_PlaceType place) {                   \
-    T* elements = nullptr;                                                                 \
-    ChangeInput(tensor, [&] { elements = Of(tensor).mutable_data<T>(PlaceType{place}); }); \
-    return elements;                                                                       \
-  }                                                                                        \
-  T* PD_TensorData##Name(PD_Tensor* tensor, PD_PlaceType* place, int32_t* size) {          \
-    PlaceType where = PlaceType::kUNK;                                                     \
-    if (size) *size = 0;                                                                   \
-    T* elements = Guarded<T*>(nullptr, [&] { return Of(tensor).data<T>(&where, size); });  \
-    if (place) *place = static_cast<PD_PlaceType>(where);                                  \
-    return elements;                                                                       \
+#define SCULL_PD_ELEMENT_ACCESS(Name, T)                                                         \
+  void PD_TensorCopyFromCpu##Name(PD_Tensor* tensor, const T* source) {                          \
+    ChangeInput(tensor, [&] { TensorOf(tensor).CopyFromCpu(source); });                          \
+  }                                                                                              \
+  void PD_TensorCopyToCpu##Name(PD_Tensor* tensor, T* target) {                                  \
+    Attempt([&] { TensorOf(tensor).CopyToCpu(target); });                                        \
+  }                                                                                              \
+  T* PD_TensorMutableData##Name(PD_Tensor* tensor, PD_PlaceType place) {                         \
+    T* elements = nullptr;                                                                       \
+    ChangeInput(tensor, [&] { elements = TensorOf(tensor).mutable_data<T>(PlaceType{place}); }); \
+    return elements;                                                                             \
+  }                                                                                              \
+  T* PD_TensorData##Name(PD_Tensor* tensor, PD_PlaceType* place, int32_t* size) {                \
+    PlaceType where = PlaceType::kUNK;                                                           \
+    if (size) *size = 0;                                                                         \
+    T* elements = Guarded<T*>(nullptr, [&] { return TensorOf(tensor).data<T>(&where, size); });  \
+    if (place) *place = static_cast<PD_PlaceType>(where);                                        \
+    return elements;                                                                             \
   }
 
 SCULL_PD_ELEMENT_ACCESS(Float, float)
