@@ -1,10 +1,16 @@
 #include "ops/rules.h"
 
+#include "framework/core/complex_types.h"
+
 namespace scull {
 
 void SameAsX(InferShapeContext& context) {
   const DenseTensor& x = context.InputTensor("X");
   context.SetOutputDim("Out", x.dims(), x.dtype());
+}
+
+DataType PromotedTypeOf(const ExecutionContext& context) {
+  return PromotedType(context.InputTensor("X").dtype(), context.InputTensor("Y").dtype());
 }
 
 DDim BroadcastShape(const DDim& a, const DDim& b) {
@@ -25,6 +31,12 @@ void CheckBroadcastsTo(const ExecutionContext& context, const char* slot, const 
 
 DataType TypeOfEither(ValueType a, ValueType b) {
   return a.dtype == DataType::kUndefined ? b.dtype : a.dtype;
+}
+
+DataType PromotedOrUnknown(DataType x, DataType y) {
+  // A real X is taken to meet a real Y: complex values come only from ops that declare them.
+  const bool may_widen = x == DataType::kComplex64 && y == DataType::kUndefined;
+  return x == DataType::kUndefined || may_widen ? DataType::kUndefined : PromotedType(x, y);
 }
 
 DataType ChooseByFlag(const TypeContext& context, const char* attr, DataType yes, DataType no) {

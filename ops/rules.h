@@ -10,6 +10,9 @@ namespace scull {
 // Out has the shape and dtype of X.
 SCULL_API void SameAsX(InferShapeContext& context);
 
+// The dtype of arithmetic on the inputs X and Y.
+DataType PromotedTypeOf(const ExecutionContext& context);
+
 // NumPy's rule: shapes meet at their last axes, and a size of 1 stretches.
 DDim BroadcastShape(const DDim& a, const DDim& b);
 
@@ -18,6 +21,7 @@ void CheckBroadcastsTo(const ExecutionContext& context, const char* slot, const 
 
 // Rules for what is certain about an output. The first is for a product, whose factors must agree.
 DataType TypeOfEither(ValueType a, ValueType b);
+DataType PromotedOrUnknown(DataType x, DataType y);  // see PromotedType
 DataType ChooseByFlag(const TypeContext& context, const char* attr, DataType yes, DataType no);
 int HigherRank(int a, int b);
 int RankOfProduct(const TypeContext& context);  // of the matrices X and Y

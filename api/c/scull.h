@@ -26,7 +26,9 @@ enum {
   SCULL_FLOAT64 = 6,
   SCULL_UINT8 = 20,
   SCULL_INT8 = 21,
-  SCULL_BFLOAT16 = 22
+  SCULL_BFLOAT16 = 22,
+  SCULL_COMPLEX64 = 23, /* each element is its real part, and then its imaginary part */
+  SCULL_COMPLEX128 = 24
 };
 
 typedef struct scull_predictor scull_predictor;

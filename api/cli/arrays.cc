@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/cli/text.h"
+#include "framework/core/complex_types.h"
 #include "framework/formats/npy.h"
 
 namespace scull::cli {
@@ -40,18 +41,21 @@ DenseTensor InWidthOf(const TensorInfo& input, const DenseTensor& array, const s
   const auto is = [&](DataType from, DataType to) {
     return array.dtype() == from && input.dtype == to;
   };
-  if (!is(kFloat64, kFloat32) && !is(kInt32, kInt64) && !is(kInt64, kInt32)) return array;
+  const bool narrows_reals = is(kFloat64, kFloat32) || is(kComplex128, kComplex64);
+  if (!narrows_reals && !is(kInt32, kInt64) && !is(kInt64, kInt32)) return array;
   DenseTensor converted = TransDataType(array, input.dtype);
   const auto check = [&](auto value, bool fits) {
     SCULL_ENFORCE(fits, "input '", input.name, "' takes ", input.dtype, ", which cannot hold the ",
                   value, " in '", path, "'");
   };
-  for (int64_t i = 0; i < array.numel(); ++i) {
+  const DenseTensor before = IsComplex(input.dtype) ? PartsOf(array) : array;
+  const DenseTensor after = IsComplex(input.dtype) ? PartsOf(converted) : converted;
+  for (int64_t i = 0; i < before.numel(); ++i) {
     if (array.dtype() == kInt64) {
-      check(array.data<int64_t>()[i], array.data<int64_t>()[i] == converted.data<int32_t>()[i]);
-    } else if (array.dtype() == kFloat64) {
-      const double value = array.data<double>()[i];
-      check(value, std::isinf(value) == std::isinf(converted.data<float>()[i]));
+      check(before.data<int64_t>()[i], before.data<int64_t>()[i] == after.data<int32_t>()[i]);
+    } else if (narrows_reals) {
+      const double value = before.data<double>()[i];
+      check(value, std::isinf(value) == std::isinf(after.data<float>()[i]));
     }
   }
   PrintNote(StrCat(input.name, ": ", path, " converted from ", array.dtype(), " to ", input.dtype));

@@ -12,6 +12,7 @@
 #include "api/cli/commands.h"
 #include "api/cli/inputs.h"
 #include "api/cli/text.h"
+#include "framework/core/complex_types.h"
 #include "framework/formats/atomic_file.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/npy.h"
@@ -19,21 +20,42 @@
 namespace scull::cli {
 namespace {
 
+constexpr int64_t kMostListed = 12;
+
+std::string RangeOf(std::span<const double> values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  return StrCat("min ", least, ", max ", most, ", mean ", sum / static_cast<double>(values.size()));
+}
+
+std::string SummarizeComplex(const DenseTensor& tensor) {
+  const auto parts = ToVector<double>(TransDataType(PartsOf(tensor), DataType::kFloat64));
+  std::vector<std::string> listed;
+  std::vector<double> magnitudes;
+  for (size_t i = 0; i < parts.size(); i += 2) {
+    if (tensor.numel() > kMostListed) {
+      magnitudes.push_back(std::hypot(parts[i], parts[i + 1]));
+    } else {
+      listed.push_back(absl::StrFormat("%g%+gj", parts[i], parts[i + 1]));
+    }
+  }
+  return listed.empty() ? "magnitude " + RangeOf(magnitudes)
+                        : "[" + absl::StrJoin(listed, ", ") + "]";
+}
+
 // All the values of a small tensor, or the range of a large one.
 std::string Summarize(const DenseTensor& tensor) {
-  constexpr int64_t kMostListed = 12;
   const DataType dtype = tensor.dtype();
-  const bool is_exotic = dtype >= DataType::kComplex64 && dtype <= DataType::kFloat8E5M2;
+  const bool is_exotic = dtype == DataType::kFloat8E4M3FN || dtype == DataType::kFloat8E5M2;
   if (tensor.numel() == 0 || is_exotic) return {};
+  if (IsComplex(dtype)) return SummarizeComplex(tensor);
   if (tensor.numel() <= kMostListed && !IsFloatingPoint(dtype)) {
     return StrCat(ToVector<int64_t>(TransDataType(tensor, DataType::kInt64)));
   }
   const DenseTensor reals = TransDataType(tensor, DataType::kFloat64);
   const std::span values(reals.data<double>(), reals.numel());
   if (tensor.numel() <= kMostListed) return "[" + absl::StrJoin(values, ", ") + "]";
-  const auto [least, most] = std::ranges::minmax(values);
-  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  return StrCat("min ", least, ", max ", most, ", mean ", sum / static_cast<double>(values.size()));
+  return RangeOf(values);
 }
 
 // The levels of a LoD, with "..." for the middle of a long one.

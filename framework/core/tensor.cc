@@ -2,9 +2,24 @@
 
 #include <algorithm>
 
+#include "framework/core/complex_types.h"
 #include "framework/core/device_context.h"
 
 namespace scull {
+namespace {
+
+DenseTensor EachWithAZero(const DenseTensor& reals) {
+  DenseTensor pairs(reals.dtype(), {2 * reals.numel()});
+  const size_t size = SizeOf(reals.dtype());
+  const auto* source = static_cast<const char*>(reals.raw_data());
+  auto* target = static_cast<char*>(pairs.mutable_data(CPUPlace(), pairs.dtype()));
+  for (size_t at = 0; at < reals.bytes(); at += size) {
+    target = std::fill_n(std::copy_n(source + at, size, target), size, 0);
+  }
+  return pairs;
+}
+
+}  // namespace
 
 void* DenseTensor::mutable_data(const Place& place, DataType dtype) {
   return mutable_data(*DeviceContextPool::Instance().Get(place), dtype);
@@ -72,6 +87,13 @@ DenseTensor TransDataType(const DenseTensor& tensor, DataType dtype) {
   if (host.dtype() == dtype) return host;
   DenseTensor result(dtype, host.dims());
   result.set_lod(host.lod());
+  if (IsComplex(dtype)) {
+    const DataType part = PartTypeOf(dtype);
+    Reinterpret(IsComplex(host.dtype()) ? TransDataType(PartsOf(host), part)
+                                        : EachWithAZero(TransDataType(host, part)),
+                &result);
+    return result;
+  }
   const void* source = host.raw_data();
   void* target = result.mutable_data(CPUPlace(), dtype);
   VisitDataType(host.dtype(), [&]<typename From>(From) {

@@ -230,6 +230,8 @@ std::string ToString(const Attribute& attribute) {
         add(number.integer != 0 ? "true" : "false");
       } else if (number.kind == Scalar::Kind::kInteger) {
         add(number.integer);
+      } else if (number.imaginary != 0) {
+        add(number.real, number.imaginary < 0 ? "" : "+", number.imaginary, "j");
       } else {
         add(number.real);
       }

@@ -6,7 +6,6 @@
 
 #include "framework/core/complex_types.h"
 #include "framework/core/index_guard.h"
-#include "framework/core/tensor.h"
 #include "framework/registry/attribute.h"
 
 namespace scull {
@@ -24,6 +23,14 @@ struct Complex {
   SCULL_DEVICE Complex Conjugate() const { return {real, -imag}; }
   SCULL_DEVICE T Magnitude() const { return std::hypot(real, imag); }
   SCULL_DEVICE T Angle() const { return std::atan2(imag, real); }
+  // The root whose real part is not negative.
+  SCULL_DEVICE Complex Root() const {
+    if (std::isinf(imag)) return {std::abs(imag), imag};
+    const T larger = std::sqrt(std::abs(real) / 2 + Magnitude() / 2);
+    if (larger == 0) return {0, imag};
+    if (real >= 0) return {larger, imag / (2 * larger)};
+    return {std::abs(imag) / (2 * larger), std::copysign(larger, imag)};
+  }
 
   SCULL_DEVICE Complex operator-() const { return {-real, -imag}; }
   SCULL_DEVICE Complex& operator+=(Complex z) { return *this = *this + z; }
@@ -32,6 +39,15 @@ struct Complex {
   friend SCULL_DEVICE bool operator==(Complex a, Complex b) {
     return a.real == b.real && a.imag == b.imag;
   }
+  // Ordered by the real part, and then by the imaginary one. A NaN in either has no order.
+  friend SCULL_DEVICE bool operator<=(Complex a, Complex b) {
+    if (std::isnan(a.imag) || std::isnan(b.imag)) return false;
+    return a.real == b.real ? a.imag <= b.imag : a.real < b.real;
+  }
+  friend SCULL_DEVICE bool operator<(Complex a, Complex b) { return a <= b && !(a == b); }
+  friend SCULL_DEVICE bool operator>=(Complex a, Complex b) { return b <= a; }
+  friend SCULL_DEVICE bool operator>(Complex a, Complex b) { return b < a; }
+
   friend SCULL_DEVICE Complex operator+(Complex a, Complex b) {
     return {a.real + b.real, a.imag + b.imag};
   }
@@ -41,9 +57,8 @@ struct Complex {
   friend SCULL_DEVICE Complex operator*(Complex a, Complex b) {
     return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
   }
-  // Smith's method: it never squares the divisor, which could overflow or vanish.
+  // Smith's method: it never squares the divisor, which could overflow or vanish. 0 gives NaN.
   friend SCULL_DEVICE Complex operator/(Complex a, Complex b) {
-    if (b.imag == 0) return {a.real / b.real, a.imag / b.real};
     if (std::abs(b.real) >= std::abs(b.imag)) {
       const T slope = b.imag / b.real, size = b.real + b.imag * slope;
       return {(a.real + a.imag * slope) / size, (a.imag - a.real * slope) / size};
@@ -82,19 +97,6 @@ decltype(auto) VisitElementType(DataType dtype, const Visitor& visit) {
   if (dtype == DataType::kComplex64) return visit(complex64());
   if (dtype == DataType::kComplex128) return visit(complex128());
   return VisitDataType(dtype, visit);
-}
-
-// Gives `view` the bytes of `tensor`, to read with its own shape and dtype.
-inline void Reinterpret(const DenseTensor& tensor, DenseTensor* view) {
-  const auto* first = static_cast<const char*>(tensor.raw_data());
-  view->ResetBuffer(tensor.buffer(), first - static_cast<const char*>(tensor.buffer()->data));
-}
-
-// A flat view of an allocated complex tensor: the real and imaginary part of each element in turn.
-inline DenseTensor PartsOf(const DenseTensor& tensor) {
-  DenseTensor parts(PartTypeOf(tensor.dtype()), {2 * tensor.numel()});
-  Reinterpret(tensor, &parts);
-  return parts;
 }
 
 }  // namespace scull

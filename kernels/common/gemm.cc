@@ -1,5 +1,6 @@
 #include "kernels/common/gemm.h"
 
+#include "kernels/common/complex.h"
 #include "kernels/common/gemm_element.h"
 
 namespace scull {
@@ -40,5 +41,7 @@ template void BatchedGemm(const PlaceContext&, const BatchedProduct<float>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<double>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int32_t>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int64_t>&);
+template void BatchedGemm(const PlaceContext&, const BatchedProduct<complex64>&);
+template void BatchedGemm(const PlaceContext&, const BatchedProduct<complex128>&);
 
 }  // namespace scull

@@ -23,7 +23,7 @@ struct BatchedProduct {
 };
 
 // Every plain matrix product ends here, so this is all that a BLAS has to replace. It exists for
-// float, double, int32_t and int64_t.
+// float, double, int32_t, int64_t, complex64 and complex128.
 template <typename T>
 void BatchedGemm(const PlaceContext& ctx, const BatchedProduct<T>& product);
 

@@ -2,6 +2,7 @@
 
 #include "ops/math/elementwise.h"
 
+#include "framework/core/complex_types.h"
 #include "ops/rules.h"
 
 namespace scull {
@@ -20,6 +21,16 @@ DDim PlacedAt(int64_t axis, const DDim& dims, int rank) {
 
 void BroadcastXAndY(InferShapeContext& context) {
   context.SetOutputDim("Out", BinaryShapes(context).out);
+}
+
+// A real operand may meet a complex one.
+void ArithmeticSlots(OpBuilder& op) {
+  op.With(BinarySlots).Shape([](InferShapeContext& context) {
+    context.SetOutputDim("Out", BinaryShapes(context).out, PromotedTypeOf(context));
+  });
+  op.OfType([](const TypeContext& context) {
+    return PromotedOrUnknown(context.Input("X").dtype, context.Input("Y").dtype);
+  });
 }
 
 bool AlignsEnds(const OpDesc& op) { return op.Attr<int>("axis") == -1; }
@@ -66,7 +77,7 @@ BinaryShapes::BinaryShapes(const DDim& x_dims, const DDim& y_dims, int64_t axis)
 void UnarySlots(OpBuilder& op) { op.Input("X").Output("Out").Shape(SameAsX).Elementwise(); }
 
 DataType RealOr(DataType fallback, DataType dtype) {
-  return dtype == DataType::kUndefined || IsFloatingPoint(dtype) ? dtype : fallback;
+  return dtype == DataType::kUndefined || IsFloatingPoint(PartTypeOf(dtype)) ? dtype : fallback;
 }
 
 void BinarySlots(OpBuilder& op) {
@@ -75,14 +86,14 @@ void BinarySlots(OpBuilder& op) {
 
 // clang-format off
 SCULL_PURE_OP(elementwise_add, "X + Y.")
-    .With(BinarySlots)
+    .With(ArithmeticSlots)
     .Commutative(AlignsEnds).Pir({.name = "add"});
-SCULL_PURE_OP(elementwise_sub, "X - Y.").With(BinarySlots).Pir({.name = "subtract"});
+SCULL_PURE_OP(elementwise_sub, "X - Y.").With(ArithmeticSlots).Pir({.name = "subtract"});
 SCULL_PURE_OP(elementwise_mul, "X * Y.")
-    .With(BinarySlots)
+    .With(ArithmeticSlots)
     .Commutative(AlignsEnds).Pir({.name = "multiply"});
 SCULL_PURE_OP(elementwise_div, "X / Y; integers round toward zero.")
-    .With(BinarySlots)
+    .With(ArithmeticSlots)
     .Pir({.name = "divide"});
 SCULL_PURE_OP(trunc_divide, "X / Y, rounded toward zero.").With(BinarySlots).Stepwise().Pir();
 SCULL_PURE_OP(elementwise_mod, "The remainder of X / Y, with the sign of Y.")

@@ -1,5 +1,6 @@
 #include "ops/math/matmul.h"
 
+#include "framework/core/complex_types.h"
 #include "framework/registry/op_builder.h"
 #include "framework/registry/operator.h"
 #include "ops/rules.h"
@@ -72,7 +73,7 @@ MatmulSpec SpecOf(const ExecutionContext& context) {
 }
 
 void ProductRule(InferShapeContext& context) {
-  context.SetOutputDim("Out", MatmulSpec(context).out);
+  context.SetOutputDim("Out", MatmulSpec(context).out, PromotedTypeOf(context));
 }
 
 double ProductFlops(const ExecutionContext& context) {
@@ -82,7 +83,11 @@ double ProductFlops(const ExecutionContext& context) {
 
 void Product(OpBuilder& op) {
   op.Input("X").Input("Y").Output("Out").Shape(ProductRule).Flops(ProductFlops).Inexact();
-  op.OfType([](const TypeContext& c) { return TypeOfEither(c.Input("X"), c.Input("Y")); });
+  op.OfType([](const TypeContext& c) {
+    const ValueType x = c.Input("X"), y = c.Input("Y");
+    const bool is_complex = IsComplex(x.dtype) || IsComplex(y.dtype);
+    return is_complex ? PromotedOrUnknown(x.dtype, y.dtype) : TypeOfEither(x, y);
+  });
   op.OfRank(RankOfProduct);
 }
 

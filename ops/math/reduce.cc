@@ -83,20 +83,6 @@ void Reduction(OpBuilder& op) {
 }
 // clang-format on
 
-DataType IndexType(const ExecutionContext& context) {
-  const auto dtype = context.Attr<DataType>("dtype");
-  if (dtype == DataType::kInt32) return dtype;
-  SCULL_ENFORCE(dtype == DataType::kUndefined || dtype == DataType::kInt64,
-                "an index cannot be of dtype ", dtype);
-  return DataType::kInt64;
-}
-
-DataType DeclaredIndexType(const TypeContext& context) {
-  const Attribute* dtype = context.FixedAttr("dtype");
-  if (!dtype) return DataType::kUndefined;
-  return dtype->As<DataType>() == DataType::kInt32 ? DataType::kInt32 : DataType::kInt64;
-}
-
 void ArgExtremeRule(InferShapeContext& context) {
   const DDim& x = context.GetInputDim("X");
   AxisSet axes;
@@ -123,49 +109,6 @@ void ArgExtreme(OpBuilder& op) {
 }
 // clang-format on
 
-void ScanRule(InferShapeContext& context) {
-  const DDim& x = context.GetInputDim("X");
-  if (context.Attr<bool>("flatten")) return context.SetOutputDim("Out", {x.Product()});
-  AxisOf(x, context.AttrAt(kAxes).As<int>());
-  context.SetOutputDim("Out", x);
-}
-
-int ScanRank(const TypeContext& context) {
-  const Attribute* flatten = context.FixedAttr("flatten");
-  return !flatten ? ValueType::kUnknownRank : flatten->As<bool>() ? 1 : context.Input("X").rank;
-}
-
-// clang-format off
-void Scan(OpBuilder& op) {
-  op.Input("X")
-    .Attr<int>("axis", -1)
-    .Attr<bool>("flatten", false)
-    .Attr<bool>("exclusive", false)
-    .Attr<bool>("reverse", false)
-    .Output("Out").OfRank(ScanRank)
-    .Shape(ScanRule);
-}
-// clang-format on
-
-void RunningExtremeRule(InferShapeContext& context) {
-  const DDim& x = context.GetInputDim("x");
-  AxisOf(x, context.Attr<int>("axis"));
-  context.SetOutputDim("out", x);
-  context.SetOutputDim("indices", x, IndexType(context));
-}
-
-// clang-format off
-void RunningExtreme(OpBuilder& op) {
-  op.Input("x")
-    .Attr<int>("axis", -1)
-    .Attr<DataType>("dtype", DataType::kInt64).ForRule()
-    .Output("out").RankOf("x")
-    .Output("indices").OfType(DeclaredIndexType).RankOf("x")
-    .Shape(RunningExtremeRule)
-    .Pir();
-}
-// clang-format on
-
 void DistanceRule(InferShapeContext& context) {
   BinaryShapes(context.GetInputDim("X"), context.GetInputDim("Y"));  // throws unless they broadcast
   context.SetOutputDim("Out", {});
@@ -183,6 +126,20 @@ void MaxoutRule(InferShapeContext& context) {
 }  // namespace
 
 int AxisOf(const DDim& dims, int64_t axis) { return (dims.empty() ? DDim{1} : dims).Axis(axis); }
+
+DataType IndexType(const ExecutionContext& context) {
+  const auto dtype = context.Attr<DataType>("dtype");
+  if (dtype == DataType::kInt32) return dtype;
+  SCULL_ENFORCE(dtype == DataType::kUndefined || dtype == DataType::kInt64,
+                "an index cannot be of dtype ", dtype);
+  return DataType::kInt64;
+}
+
+DataType DeclaredIndexType(const TypeContext& context) {
+  const Attribute* dtype = context.FixedAttr("dtype");
+  if (!dtype) return DataType::kUndefined;
+  return dtype->As<DataType>() == DataType::kInt32 ? DataType::kInt32 : DataType::kInt64;
+}
 
 DDim ReducedShape(const ExecutionContext& context) {
   return Without(ReducedAxes(context), context.GetInputDim("X"), true);
@@ -300,19 +257,6 @@ SCULL_PURE_OP(maxout, "The largest of every `groups` neighbouring channels.")
     .Shape(MaxoutRule)
     .Pir();
 
-SCULL_PURE_OP(cumsum, "The running sum along an axis.").With(Scan).Pir({.operands = "X, axis"});
-SCULL_PURE_OP(logcumsumexp, "log(cumsum(exp(X))).").With(Scan).Pir();
-SCULL_PURE_OP(cumprod, "The running product along an axis.")
-    .Input("X")
-    .Attr<int>("dim", -1)
-    .Attr<bool>("flatten", false)
-    .Attr<bool>("exclusive", false)
-    .Attr<bool>("reverse", false)
-    .Output("Out").OfRank(ScanRank)
-    .Shape(ScanRule)
-    .Pir();
-SCULL_PURE_OP(cummax, "The running maximum along an axis, and its index.").With(RunningExtreme);
-SCULL_PURE_OP(cummin, "The running minimum along an axis, and its index.").With(RunningExtreme);
 // clang-format on
 
 }  // namespace scull

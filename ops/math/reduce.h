@@ -1,11 +1,16 @@
 #pragma once
 
 #include "framework/registry/execution_context.h"
+#include "framework/registry/value_type.h"
 
 namespace scull {
 
 // Like DDim::Axis, but a 0-d tensor answers to axes 0 and -1.
 int AxisOf(const DDim& dims, int64_t axis);
+
+// The dtype of the indices that an op gives, by its attribute `dtype`.
+DataType IndexType(const ExecutionContext& context);
+DataType DeclaredIndexType(const TypeContext& context);
 
 // The shape that X has after a reduction, with a 1 for each reduced axis. Naming no axis means
 // all of them.

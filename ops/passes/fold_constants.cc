@@ -23,6 +23,7 @@ std::optional<Attribute> ConstantValue(const Graph& graph, const AttrSpec& spec,
   } catch (const Error&) {
     return {};  // the run will report it, with the op's name
   }
+  if (attr.value().type() != spec.type) return {};  // only the tensor can hold a complex number
   return attr.value();
 }
 

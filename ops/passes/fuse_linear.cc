@@ -1,3 +1,4 @@
+#include "framework/core/complex_types.h"
 #include "ops/passes/packer.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/tail.h"
@@ -34,6 +35,7 @@ void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
       matrix && matrix->numel() <= INT32_MAX ? MatchProduct(*node, *matrix) : std::nullopt;
   if (!Require(node, product.has_value(), "its second factor is not a constant float32 matrix"))
     return;
+  if (!Require(node, !IsComplex(graph.TypeOf(node->Input("X")).dtype), "it is complex")) return;
   const bool is_vector = matrix->rank() == 1;
   const int64_t depth = matrix->dims()[product->transposed ? 1 : 0];
   const int64_t columns = matrix->numel() / depth;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "framework/core/complex_types.h"
 #include "ops/rules.h"
 #include "ops/tensor_rules.h"
 
@@ -138,6 +139,13 @@ void ListsElements(OpBuilder& op) {
 }
 // clang-format on
 
+void StoreElement(Scalar value, DataType dtype, void* element) {
+  VisitDataType(PartTypeOf(dtype), [&]<typename T>(T) {
+    const T parts[] = {value.To<T>(), ConvertElement<T>(value.imaginary)};
+    std::memcpy(element, parts, SizeOf(dtype));
+  });
+}
+
 std::vector<std::byte> ListedElements(const ExecutionContext& context, DataType dtype) {
   std::vector<Scalar> numbers;
   for (const char* attr : {"values", "bool_values", "int8_values", "int32_values", "int64_values",
@@ -145,12 +153,9 @@ std::vector<std::byte> ListedElements(const ExecutionContext& context, DataType 
     if (numbers.empty()) numbers = context.GetAttr(attr).numbers();
   }
   std::vector<std::byte> bytes(numbers.size() * SizeOf(dtype));
-  VisitDataType(dtype, [&]<typename T>(T) {
-    for (size_t i = 0; i < numbers.size(); ++i) {
-      const T element = numbers[i].To<T>();
-      std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
-    }
-  });
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    StoreElement(numbers[i], dtype, &bytes[i * SizeOf(dtype)]);
+  }
   return bytes;
 }
 

@@ -14,6 +14,9 @@ struct SCULL_API FillSpec {
   Scalar value;
 };
 
+// Writes a number as one element of `dtype`.
+void StoreElement(Scalar value, DataType dtype, void* element);
+
 // Declares the attributes in which an op may list the elements of a tensor.
 void ListsElements(OpBuilder& op);
 

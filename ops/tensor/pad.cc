@@ -2,8 +2,7 @@
 
 #include "ops/tensor/pad.h"
 
-#include <cstring>
-
+#include "ops/tensor/creation.h"
 #include "ops/tensor_rules.h"
 
 namespace scull {
@@ -23,10 +22,7 @@ void PadAxis(PadSpec& spec, int axis, int64_t before, int64_t after) {
 }
 
 void SetConstant(PadSpec& spec, const ExecutionContext& context, const char* attr) {
-  VisitDataType(context.InputTensor("X").dtype(), [&]<typename T>(T) {
-    const T element = context.Attr<Scalar>(attr).To<T>();
-    std::memcpy(&spec.value, &element, sizeof element);
-  });
+  StoreElement(context.Attr<Scalar>(attr), context.InputTensor("X").dtype(), spec.value);
 }
 
 void PlanPad(PadSpec& spec, const ExecutionContext& context) {

@@ -18,7 +18,7 @@ struct SCULL_API PadSpec {
   DDim output;
   DDim before;  // where the input starts in the output, which may be negative
   Border border = Border::kCircular;
-  uint64_t value = 0;  // the bytes of the constant
+  uint64_t value[2] = {};  // the bytes of the constant
 };
 
 }  // namespace scull

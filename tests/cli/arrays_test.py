@@ -64,12 +64,24 @@ class Arrays(CommandTest):
     def test_another_width_is_converted_and_said_to_be(self):
         for given, dtype, taken in [
             (np.float64([0.1, -np.inf, np.nan]), "FP32", "float32"),
+            (np.complex128([0.1 - 2j, np.inf]), "COMPLEX64", "complex64"),
             (np.int32([-(2**31), 7]), "INT64", "int64"),
             (np.int64([2**31 - 1, -7]), "INT32", "int32"),
         ]:
             for path in [self.save(given), self.npz(given)]:
                 said = self.feeds([given.astype(taken)], self.model("a", dtype=dtype), path)
                 self.assertIn(f"converted from {given.dtype} to {taken}", said)
+
+    def test_complex_arrays_pass_through_and_are_printed(self):
+        few, many = np.complex128([1 - 2j, 0.5j]), np.complex128([3 + 4j] * 12 + [5 - 12j] * 4)
+        model = self.model("a", dtype="COMPLEX128")
+        for array, printed in [(few, "[1-2j, 0+0.5j]"), (many, "magnitude min 5, max 13, mean 7")]:
+            self.feeds([array], model, self.save(array))
+            self.assertIn(printed, scull("run", model, "-i", self.save(array)).stdout)
+        self.assertEqual(scull("bench", model, "--shape", "a=4").returncode, 0)
+        model = self.model("a", dtype="COMPLEX64")
+        self.refuses("cannot hold the 1e+300", "run", model, "-i", self.save([1, 1e300j]))
+        self.refuses("complex128", "run", CELSIUS, "-i", self.save(few))
 
     def test_a_value_that_would_be_lost_is_refused(self):
         self.refuses("cannot hold the 1e+300", "run", CELSIUS, "-i", self.save([1, 1e300]))

@@ -26,6 +26,7 @@ DTYPE = {
     "complex64": 23,
     "complex128": 24,
 }
+NARROW_INTEGERS = ("int8", "uint8", "int16")
 COMPLEXES = ("complex64", "complex128")
 
 
@@ -159,7 +160,7 @@ class Draw:
     def floats(
         self, shape: Shape, low: float = -2, high: float = 2, dtype: str = "float32"
     ) -> Array:
-        """Values with three decimals, which keeps the fixtures short. Complex ones have two parts."""
+        """Values with three decimals, which keeps the fixtures short."""
         if "complex" in dtype:
             real, imag = self.rng.uniform(low, high, (2, *shape)).round(3)
             return np.asarray(real + 1j * imag, dtype)
@@ -167,6 +168,10 @@ class Draw:
 
     def ints(self, shape: Shape, low: int = -9, high: int = 9, dtype: str = "int64") -> Array:
         return np.asarray(self.rng.integers(low, high + 1, shape), dtype)
+
+    def extremes(self, shape: Shape, dtype: str) -> Array:
+        """Integers from the whole range of their dtype, so that arithmetic on them wraps."""
+        return self.ints(shape, np.iinfo(dtype).min, np.iinfo(dtype).max, dtype)
 
     def bools(self, shape: Shape) -> Array:
         return self.ints(shape, 0, 1, "bool")

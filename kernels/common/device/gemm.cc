@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "kernels/common/complex.h"
 #include "kernels/common/device/library.h"
 #include "kernels/common/gemm_element.h"
 
@@ -51,5 +52,7 @@ template void BatchedGemm(const PlaceContext&, const BatchedProduct<float>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<double>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int32_t>&);
 template void BatchedGemm(const PlaceContext&, const BatchedProduct<int64_t>&);
+template void BatchedGemm(const PlaceContext&, const BatchedProduct<complex64>&);
+template void BatchedGemm(const PlaceContext&, const BatchedProduct<complex128>&);
 
 }  // namespace scull

@@ -1,5 +1,6 @@
 #include "ops/math/einsum.h"
 
+#include "kernels/common/complex.h"
 #include "kernels/common/gemm.h"
 #include "kernels/common/strided.h"
 
@@ -22,6 +23,6 @@ void Einsum(const Context& ctx, InputList operands, const EinsumSpec& spec, Dens
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(einsum, Einsum, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(einsum, Einsum, SCULL_NUMBERS, SCULL_COMPLEXES);
 
 }  // namespace scull

@@ -1,4 +1,5 @@
 #include "kernels/common/binary.h"
+#include "kernels/common/widened.h"
 
 namespace scull::math {
 namespace {
@@ -7,6 +8,7 @@ SCULL_BINARY_FUNCTOR(FMax, T, x > y || IsNan(y) ? x : y);
 SCULL_BINARY_FUNCTOR(FMin, T, x < y || IsNan(y) ? x : y);
 SCULL_BINARY_FUNCTOR(Heaviside, T, x == 0 ? y : T(x > 0));
 SCULL_BINARY_FUNCTOR(CopySign, T, std::copysign(x, y));
+SCULL_BINARY_FUNCTOR(CopyIntegerSign, T, (x < 0) == (y < 0) ? x : 0 - x);
 SCULL_BINARY_FUNCTOR(TruncDiv, T, std::trunc(x / y));
 SCULL_BINARY_FUNCTOR(Atan2, T, std::atan2(x, y));
 
@@ -21,6 +23,15 @@ struct FloorDiv {
       const T rest = std::fmod(x, y);
       return std::round((x - rest) / y) - (rest != 0 && (rest < 0) != (y < 0));
     }
+  }
+};
+
+// What is left once the nearest multiple of y, by a number with whole parts, is taken away.
+template <typename T>
+struct ComplexMod {
+  SCULL_DEVICE T operator()(T x, T y) const {
+    const T quotient = x / y;
+    return x - T(std::round(quotient.real), std::round(quotient.imag)) * y;
   }
 };
 
@@ -44,6 +55,23 @@ struct Division {
       ctx.Launch(y.numel(), ReportZero<T>{divisor.data<T>(), guard});
     }
     MapPairs<T>(ctx, x, y, walk, Functor<T>(), out);
+  }
+};
+
+// X's dtype chooses the kernel, but a complex Y makes the work complex.
+template <typename Kernels>
+struct Promoting {
+  template <typename T, typename Context>
+  static void Kernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+                     const BinaryWalk& walk, DenseTensor* out) {
+    switch (out->dtype()) {
+      case DataType::kComplex64:
+        return Kernels::template Kernel<complex64>(ctx, x, y, walk, out);
+      case DataType::kComplex128:
+        return Kernels::template Kernel<complex128>(ctx, x, y, walk, out);
+      default:
+        return Kernels::template Kernel<T>(ctx, x, y, walk, out);
+    }
   }
 };
 
@@ -88,16 +116,30 @@ void Lerp(const Context& ctx, const DenseTensor& x, const DenseTensor& y, const 
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(elementwise_add, Binary<Add>::Kernel, SCULL_NUMBERS, uint8_t);
-SCULL_COMMON_KERNEL(elementwise_add, Binary<Or>::Kernel, bool);
-SCULL_COMMON_KERNEL(elementwise_sub, Binary<Sub>::Kernel, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(elementwise_mul, Binary<Mul>::Kernel, SCULL_NUMBERS, uint8_t);
-SCULL_COMMON_KERNEL(elementwise_mul, Binary<And>::Kernel, bool);
-SCULL_COMMON_KERNEL(elementwise_div, Division<Div>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(elementwise_add, Promoting<Binary<Add>>::Kernel, SCULL_NUMBERS, uint8_t,
+                    SCULL_COMPLEXES);
+SCULL_WIDENED_KERNEL(elementwise_add, Promoting<Binary<Add>>::Kernel, int32_t, bool, int8_t,
+                     int16_t);
+SCULL_COMMON_KERNEL(elementwise_sub, Promoting<Binary<Sub>>::Kernel, SCULL_NUMBERS,
+                    SCULL_COMPLEXES);
+SCULL_WIDENED_KERNEL(elementwise_sub, Promoting<Binary<Sub>>::Kernel, int32_t,
+                     SCULL_NARROW_INTEGERS);
+SCULL_COMMON_KERNEL(elementwise_mul, Promoting<Binary<Mul>>::Kernel, SCULL_NUMBERS, uint8_t,
+                    SCULL_COMPLEXES);
+SCULL_WIDENED_KERNEL(elementwise_mul, Promoting<Binary<Mul>>::Kernel, int32_t, bool, int8_t,
+                     int16_t);
+SCULL_COMMON_KERNEL(elementwise_div, Promoting<Division<Div>>::Kernel, SCULL_NUMBERS,
+                    SCULL_COMPLEXES);
+SCULL_WIDENED_KERNEL(elementwise_div, Promoting<Division<Div>>::Kernel, int32_t, bool,
+                     SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(trunc_divide, Binary<TruncDiv>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(trunc_divide, Division<Div>::Kernel, int32_t, int64_t);
+SCULL_WIDENED_KERNEL(trunc_divide, Division<Div>::Kernel, int32_t, SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(elementwise_mod, Division<Mod>::Kernel, SCULL_NUMBERS);
+SCULL_COMPLEX_KERNEL(elementwise_mod, Binary<ComplexMod>::Kernel);
 SCULL_COMMON_KERNEL(elementwise_floordiv, Division<FloorDiv>::Kernel, SCULL_NUMBERS);
+SCULL_WIDENED_KERNEL(elementwise_floordiv, Division<FloorDiv>::Kernel, int32_t,
+                     SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(elementwise_pow, Binary<Pow>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(elementwise_max, Binary<Max>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(elementwise_min, Binary<Min>::Kernel, SCULL_NUMBERS);
@@ -107,9 +149,12 @@ SCULL_COMMON_KERNEL(elementwise_fmin, Binary<FMin>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(elementwise_fmin, Binary<Min>::Kernel, int32_t, int64_t);
 SCULL_COMMON_KERNEL(elementwise_heaviside, Binary<Heaviside>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(copysign, Binary<CopySign>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(copysign, Binary<CopyIntegerSign>::Kernel, int32_t, int64_t);
+SCULL_WIDENED_KERNEL(copysign, Binary<CopyIntegerSign>::Kernel, int32_t, bool,
+                     SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(atan2, Binary<Atan2>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(atan2, Atan2OfIntegers, int32_t, int64_t);
-SCULL_COMMON_KERNEL(sum, AddAll, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(sum, AddAll, SCULL_NUMBERS, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(lerp, Lerp, SCULL_REALS);
 
 }  // namespace scull::math

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kernels/common/complex.h"
 #include "kernels/common/strided.h"
 #include "ops/math/reduce.h"
 
@@ -69,8 +70,8 @@ void CosineOfRows(const Context& ctx, const DenseTensor& x, const DenseTensor& y
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(trace, Trace, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(cross, Cross, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(trace, Trace, SCULL_NUMBERS, SCULL_COMPLEXES);
+SCULL_COMMON_KERNEL(cross, Cross, SCULL_NUMBERS, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(cos_sim, CosineOfRows, float);
 
 }  // namespace scull

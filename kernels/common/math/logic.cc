@@ -1,6 +1,7 @@
 #include "kernels/common/binary.h"
 #include "kernels/common/reduce.h"
 #include "kernels/common/unary.h"
+#include "kernels/common/widened.h"
 
 namespace scull::math {
 namespace {
@@ -23,6 +24,8 @@ SCULL_BINARY_FUNCTOR(GreaterEqual, bool, x >= y);
 SCULL_UNARY_FUNCTOR(NanTest, bool, IsNan(x));
 SCULL_UNARY_FUNCTOR(InfinityTest, bool, std::isinf(static_cast<double>(x)));
 SCULL_UNARY_FUNCTOR(FiniteTest, bool, std::isfinite(static_cast<double>(x)));
+SCULL_UNARY_FUNCTOR(InfinitePartTest, bool, std::isinf(x.real) || std::isinf(x.imag));
+SCULL_UNARY_FUNCTOR(FinitePartsTest, bool, std::isfinite(x.real) && std::isfinite(x.imag));
 SCULL_UNARY_FUNCTOR(Not, bool, !x);
 SCULL_UNARY_FUNCTOR(Complement, T, ~x);
 // clang-format on
@@ -53,7 +56,7 @@ template <typename T>
 struct ShiftRightBy {
   SCULL_DEVICE T operator()(T x, T y) const {
     if (!IsShiftCount(y)) return keeps_sign && x < 0 ? T(-1) : T(0);
-    return keeps_sign ? x >> y : static_cast<T>(static_cast<std::make_unsigned_t<T>>(x) >> y);
+    return static_cast<T>(keeps_sign ? x >> y : T(static_cast<std::make_unsigned_t<T>>(x) >> y));
   }
   bool keeps_sign;
 };
@@ -66,10 +69,16 @@ void ShiftRight(const Context& ctx, const DenseTensor& x, const DenseTensor& y, 
 }
 
 struct Close {
-  SCULL_DEVICE bool operator()(double x, double y) const {
+  static SCULL_DEVICE double Size(double x) { return std::abs(x); }
+  static SCULL_DEVICE double Size(complex128 x) { return x.Magnitude(); }
+
+  template <typename T>
+  SCULL_DEVICE bool operator()(T x, T y) const {
     if (IsNan(x) || IsNan(y)) return equal_nan && IsNan(x) && IsNan(y);
-    return x == y || (std::isfinite(x - y) && std::abs(x - y) <= atol + rtol * std::abs(y));
+    const double distance = Size(x - y);
+    return x == y || (std::isfinite(distance) && distance <= atol + rtol * Size(y));
   }
+
   double rtol, atol;
   bool equal_nan;
 };
@@ -78,7 +87,11 @@ template <typename T, typename Context>
 void IsClose(const Context& ctx, const DenseTensor& x, const DenseTensor& y, int axis, double rtol,
              double atol, bool equal_nan, DenseTensor* out) {
   const BinaryWalk walk(x.dims(), y.dims(), axis);
-  MapPairs<double>(ctx, x, y, walk, Close{rtol, atol, equal_nan}, out);
+  const Close close{rtol, atol, equal_nan};
+  if (IsComplex(PromotedType(x.dtype(), y.dtype()))) {
+    return MapPairs<complex128>(ctx, x, y, walk, close, out);
+  }
+  MapPairs<double>(ctx, x, y, walk, close, out);
 }
 
 void AllOf(const PlaceContext& ctx, const DenseTensor& tests, DenseTensor* out) {
@@ -120,28 +133,50 @@ void Where(const Context& ctx, const DenseTensor& condition, const DenseTensor& 
 }  // namespace
 
 SCULL_COMMON_KERNEL(equal, Binary<Equal>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(equal, Binary<Equal>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(equal, Binary<Equal>::Kernel);
 SCULL_COMMON_KERNEL(not_equal, Binary<NotEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(not_equal, Binary<NotEqual>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(not_equal, Binary<NotEqual>::Kernel);
 SCULL_COMMON_KERNEL(less_than, Binary<Less>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(less_than, Binary<Less>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(less_than, Binary<Less>::Kernel);
 SCULL_COMMON_KERNEL(less_equal, Binary<LessEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(less_equal, Binary<LessEqual>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(less_equal, Binary<LessEqual>::Kernel);
 SCULL_COMMON_KERNEL(greater_than, Binary<Greater>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(greater_than, Binary<Greater>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(greater_than, Binary<Greater>::Kernel);
 SCULL_COMMON_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
+SCULL_WIDENED_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel, int32_t, int8_t, int16_t);
+SCULL_COMPLEX_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel);
 SCULL_COMMON_KERNEL(isclose, IsClose, AnyType);
 SCULL_COMMON_KERNEL(allclose, AllClose, AnyType);
 SCULL_COMMON_KERNEL(equal_all, AllEqual, SCULL_NUMBERS, bool);
 SCULL_COMMON_KERNEL(isnan_v2, Unary<NanTest>::Kernel, SCULL_NUMBERS);
+SCULL_COMPLEX_KERNEL(isnan_v2, Unary<NanTest>::Kernel);
 SCULL_COMMON_KERNEL(isinf_v2, Unary<InfinityTest>::Kernel, SCULL_NUMBERS);
+SCULL_WIDENED_KERNEL(isinf_v2, Unary<InfinityTest>::Kernel, int32_t, SCULL_NARROW_INTEGERS);
+SCULL_COMPLEX_KERNEL(isinf_v2, Unary<InfinitePartTest>::Kernel);
 SCULL_COMMON_KERNEL(isfinite_v2, Unary<FiniteTest>::Kernel, SCULL_NUMBERS);
+SCULL_COMPLEX_KERNEL(isfinite_v2, Unary<FinitePartsTest>::Kernel);
 SCULL_COMMON_KERNEL(logical_and, Logical<And>::Kernel, AnyType);
 SCULL_COMMON_KERNEL(logical_or, Logical<Or>::Kernel, AnyType);
 SCULL_COMMON_KERNEL(logical_xor, Logical<Xor>::Kernel, AnyType);
 SCULL_COMMON_KERNEL(logical_not, LogicalNot, AnyType);
 SCULL_COMMON_KERNEL(bitwise_and, Binary<And>::Kernel, bool, uint8_t, int32_t, int64_t);
+SCULL_WIDENED_KERNEL(bitwise_and, Binary<And>::Kernel, int32_t, int8_t, int16_t);
 SCULL_COMMON_KERNEL(bitwise_or, Binary<Or>::Kernel, bool, uint8_t, int32_t, int64_t);
+SCULL_WIDENED_KERNEL(bitwise_or, Binary<Or>::Kernel, int32_t, int8_t, int16_t);
 SCULL_COMMON_KERNEL(bitwise_xor, Binary<Xor>::Kernel, bool, uint8_t, int32_t, int64_t);
+SCULL_WIDENED_KERNEL(bitwise_xor, Binary<Xor>::Kernel, int32_t, int8_t, int16_t);
 SCULL_COMMON_KERNEL(bitwise_not, Unary<Complement>::Kernel, uint8_t, int32_t, int64_t);
 SCULL_COMMON_KERNEL(bitwise_not, Unary<Not>::Kernel, bool);
+SCULL_WIDENED_KERNEL(bitwise_not, Unary<Complement>::Kernel, int32_t, int8_t, int16_t);
 SCULL_COMMON_KERNEL(bitwise_left_shift, Binary<ShiftLeft>::Kernel, int32_t, int64_t);
-SCULL_COMMON_KERNEL(bitwise_right_shift, ShiftRight, int32_t, int64_t);
-SCULL_COMMON_KERNEL(where, Where, SCULL_WIDTHS);
+SCULL_WIDENED_KERNEL(bitwise_left_shift, Binary<ShiftLeft>::Kernel, int32_t, SCULL_NARROW_INTEGERS);
+// Widening would shift copies of the sign in where zeros are wanted.
+SCULL_COMMON_KERNEL(bitwise_right_shift, ShiftRight, int32_t, int64_t, SCULL_NARROW_INTEGERS);
+SCULL_COMMON_KERNEL(where, Where, SCULL_WIDTHS, complex128);
 
 }  // namespace scull::math

@@ -1,8 +1,10 @@
 #include "ops/math/matmul.h"
 
+#include "kernels/common/complex.h"
 #include "kernels/common/gemm.h"
 #include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/strided.h"
+#include "kernels/common/tensor/cast.h"
 
 namespace scull {
 namespace {
@@ -23,13 +25,24 @@ void Matmul(const Context& ctx, const DenseTensor& x, const DenseTensor& y, cons
                          .rows = spec.rows,
                          .depth = spec.depth,
                          .columns = spec.columns,
-                         .alpha = ConvertElement<T>(spec.alpha),
+                         .alpha = ElementFrom<T>(spec.alpha),
                          .a = {x.data<T>() + at[0] * x_size, spec.x_stride,
                                batches.strides[0][last] * x_size, spec.transpose_x},
                          .b = {y.data<T>() + at[1] * y_size, spec.y_stride,
                                batches.strides[1][last] * y_size, spec.transpose_y},
                          .c = output + first * spec.rows * spec.columns});
   }
+}
+
+// X's dtype chooses the kernel, but a complex Y makes the work complex.
+template <typename T, typename Context>
+void PromotingMatmul(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+                     const MatmulSpec& spec, DenseTensor* out) {
+  const DataType dtype = out->dtype();
+  if (!IsComplex(dtype)) return Matmul<T>(ctx, x, y, spec, out);
+  const DenseTensor left = CastTo(ctx, x, dtype), right = CastTo(ctx, y, dtype);
+  if (dtype == DataType::kComplex64) return Matmul<complex64>(ctx, left, right, spec, out);
+  Matmul<complex128>(ctx, left, right, spec, out);
 }
 
 struct FcSpec : MatmulSpec {
@@ -117,13 +130,13 @@ void Bilinear(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(matmul_v2, Matmul, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(matmul, Matmul, SCULL_REALS);
-SCULL_COMMON_KERNEL(mul, Matmul, SCULL_REALS);
+SCULL_COMMON_KERNEL(matmul_v2, PromotingMatmul, SCULL_NUMBERS, SCULL_COMPLEXES);
+SCULL_COMMON_KERNEL(matmul, PromotingMatmul, SCULL_REALS);
+SCULL_COMMON_KERNEL(mul, PromotingMatmul, SCULL_REALS);
 SCULL_COMMON_KERNEL(fc, FullyConnected, SCULL_REALS);
 SCULL_COMMON_KERNEL(addmm, Addmm, SCULL_REALS);
 SCULL_COMMON_KERNEL(multi_dot, MultiplyChain, SCULL_REALS);
-SCULL_COMMON_KERNEL(dot, Dot, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(dot, Dot, SCULL_NUMBERS, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(bilinear_tensor_product, Bilinear, SCULL_REALS);
 
 }  // namespace scull

@@ -1,19 +1,13 @@
 #include "kernels/common/reduce.h"
 
 #include "kernels/common/binary.h"
+#include "kernels/common/math/reducers.h"
 #include "kernels/common/moments.h"
 #include "kernels/common/unary.h"
+#include "kernels/common/widened.h"
 
 namespace scull::math {
 namespace {
-
-template <typename T>
-struct Total {
-  SCULL_DEVICE void operator()(T x) { sum += x; }
-  SCULL_DEVICE void Merge(const Total& other) { sum += other.sum; }
-  SCULL_DEVICE Accumulator<T> Result(int64_t) const { return sum; }
-  Accumulator<T> sum = 0;
-};
 
 template <typename T>
 struct Mean {
@@ -24,20 +18,6 @@ struct Mean {
   }
   Accumulator<T> sum = 0;
 };
-
-template <typename T>
-struct Product {
-  SCULL_DEVICE void operator()(T x) { product *= x; }
-  SCULL_DEVICE Accumulator<T> Result(int64_t) const { return product; }
-  Accumulator<T> product = 1;
-};
-
-template <typename T>
-inline constexpr T kLowest =
-    std::is_integral_v<T> ? std::numeric_limits<T>::lowest() : -std::numeric_limits<T>::infinity();
-template <typename T>
-inline constexpr T kHighest =
-    std::is_integral_v<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
 
 template <typename T>
 struct Largest {
@@ -61,35 +41,20 @@ struct AnyTrue {
   bool any = false;
 };
 
-// Keeps the sum relative to the largest element so far, so that it cannot overflow.
-template <typename T>
-struct LogSumExp {
-  SCULL_DEVICE void operator()(double x) {
-    if (x > peak) {
-      sum = sum * std::exp(peak - x) + 1;
-      peak = x;
-    } else {
-      sum += x == peak ? 1 : std::exp(x - peak);
-    }
-  }
-  SCULL_DEVICE double Result(int64_t) const { return peak + std::log(sum); }
-  double peak = kLowest<double>, sum = 0;
-};
-
-// Paddle's exclusive scan starts from the lowest finite number.
-template <typename T>
-struct RunningLogSumExp : LogSumExp<T> {
-  SCULL_DEVICE double Result(int64_t count) const {
-    return this->sum == 0 ? std::numeric_limits<T>::lowest() : LogSumExp<T>::Result(count);
-  }
-};
-
 template <typename T>
 struct Length {
   SCULL_DEVICE void operator()(double x) { squares += x * x; }
   SCULL_DEVICE void Merge(const Length& other) { squares += other.squares; }
   SCULL_DEVICE double Result(int64_t) const { return std::sqrt(squares); }
   double squares = 0;
+};
+
+// Paddle squares complex elements as they are, not their magnitudes.
+template <>
+struct Length<complex128> {
+  SCULL_DEVICE void operator()(complex128 x) { squares += x * x; }
+  SCULL_DEVICE complex128 Result(int64_t) const { return squares.Root(); }
+  complex128 squares = 0;
 };
 
 struct LengthOfOrder {
@@ -126,6 +91,14 @@ struct Truth {
   }
 };
 
+template <typename Wide>
+void SumIn(const PlaceContext& ctx, const DenseTensor& terms, const ReduceWalk& walk,
+           DenseTensor* out) {
+  DenseTensor wide(kDataTypeOf<Wide>, out->dims());
+  Reduce<Wide>(ctx, CastTo(ctx, terms, wide.dtype()), walk, Total<Wide>(), &wide);
+  out->ShareBufferWith(CastTo(ctx, wide, out->dtype()));
+}
+
 // The elements take the result's dtype before they are added.
 template <typename T, typename Context>
 void Sum(const Context& ctx, const DenseTensor& x, const ReduceWalk& walk, DenseTensor* out) {
@@ -133,14 +106,9 @@ void Sum(const Context& ctx, const DenseTensor& x, const ReduceWalk& walk, Dense
   if (out->dtype() == DataType::kFloat32) {
     return Reduce<float>(ctx, terms, walk, Total<float>(), out);
   }
-  const bool is_real = IsFloatingPoint(out->dtype());
-  DenseTensor wide(is_real ? DataType::kFloat64 : DataType::kInt64, out->dims());
-  if (is_real) {
-    Reduce<double>(ctx, CastTo(ctx, terms, wide.dtype()), walk, Total<double>(), &wide);
-  } else {
-    Reduce<int64_t>(ctx, CastTo(ctx, terms, wide.dtype()), walk, Total<int64_t>(), &wide);
-  }
-  out->ShareBufferWith(CastTo(ctx, wide, out->dtype()));
+  if (IsComplex(out->dtype())) return SumIn<complex128>(ctx, terms, walk, out);
+  if (IsFloatingPoint(out->dtype())) return SumIn<double>(ctx, terms, walk, out);
+  SumIn<int64_t>(ctx, terms, walk, out);
 }
 
 SCULL_UNARY_FUNCTOR(ZeroIfNan, T, IsNan(x) ? T(0) : x);
@@ -249,81 +217,31 @@ struct ArgExtreme {
   }
 };
 
-// A scan is a reduction that shows its result after every element.
-template <template <typename> class Reducer>
-struct Scan {
-  template <typename T, typename Context>
-  static void Kernel(const Context& ctx, const DenseTensor& x, int axis, bool flatten,
-                     bool exclusive, bool reverse, DenseTensor* out) {
-    const AxisLines lines(out->dims(), flatten ? 0 : axis);
-    const T* input = x.data<T>();
-    T* output = ctx.template Alloc<T>(out);
-    const auto scan = [=] SCULL_DEVICE(int64_t line) {
-      Reducer<T> reducer;
-      const int64_t start = lines.start(line);
-      for (int64_t i = 0; i < lines.length; ++i) {
-        const int64_t at = start + (reverse ? lines.length - 1 - i : i) * lines.inner;
-        if (!exclusive) reducer(input[at]);
-        output[at] = static_cast<T>(reducer.Result(i));
-        if (exclusive) reducer(input[at]);
-      }
-    };
-    ctx.Launch(lines.count(), scan, 5 + 2 * static_cast<double>(lines.length));
-  }
-};
-
-// A tie goes to the later element.
-template <bool kLargest>
-struct RunningExtreme {
-  template <typename T, typename Context>
-  static void Kernel(const Context& ctx, const DenseTensor& x, int axis, DenseTensor* out,
-                     DenseTensor* indices) {
-    const AxisLines lines(x.dims(), axis);
-    DenseTensor wide(DataType::kInt64, x.dims());
-    const T* input = x.data<T>();
-    T* values = ctx.template Alloc<T>(out);
-    int64_t* positions = ctx.template Alloc<int64_t>(&wide);
-    const auto scan = [=] SCULL_DEVICE(int64_t line) {
-      int64_t at = lines.start(line), found = 0;
-      T best = input[at];
-      for (int64_t i = 0; i < lines.length; ++i, at += lines.inner) {
-        if (IsNan(input[at]) || (kLargest ? input[at] >= best : input[at] <= best)) {
-          best = input[at];
-          found = i;
-        }
-        values[at] = best;
-        positions[at] = found;
-      }
-    };
-    ctx.Launch(lines.count(), scan, 5 + 2 * static_cast<double>(lines.length));
-    indices->ShareBufferWith(CastTo(ctx, wide, indices->dtype()));
-  }
-};
-
 }  // namespace
 
 SCULL_COMMON_KERNEL(reduce_sum, Sum, AnyType);
 SCULL_COMMON_KERNEL(nansum, SumWithoutNans, SCULL_REALS);
-SCULL_COMMON_KERNEL(nansum, Sum, bool, int32_t, int64_t);
+SCULL_COMMON_KERNEL(nansum, Sum, bool, int32_t, int64_t, SCULL_NARROW_INTEGERS);
+SCULL_COMPLEX_KERNEL(nansum, SumWithoutNans);
 SCULL_COMMON_KERNEL(var, Spread<false>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(std, Spread<true>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(reduce_mean, Reduction<Mean>::Kernel, SCULL_NUMBERS);
+SCULL_COMPLEX_KERNEL(reduce_mean, Reduction<Mean>::Kernel);
 SCULL_COMMON_KERNEL(reduce_prod, Reduction<Product>::Kernel, SCULL_NUMBERS);
+SCULL_COMPLEX_KERNEL(reduce_prod, Reduction<Product>::Kernel);
 SCULL_COMMON_KERNEL(reduce_max, Reduction<Largest>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(reduce_min, Reduction<Smallest>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(reduce_all, Truth<AllTrue>::Kernel, AnyType);
 SCULL_COMMON_KERNEL(reduce_any, Truth<AnyTrue>::Kernel, AnyType);
 SCULL_COMMON_KERNEL(logsumexp, Reduction<LogSumExp>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(frobenius_norm, Reduction<Length>::Kernel, SCULL_REALS);
+SCULL_COMPLEX_KERNEL(frobenius_norm, Reduction<Length>::Kernel);
 SCULL_COMMON_KERNEL(p_norm, PNorm, SCULL_REALS);
 SCULL_COMMON_KERNEL(dist, Distance, SCULL_REALS);
 SCULL_COMMON_KERNEL(maxout, Maxout, SCULL_REALS);
 SCULL_COMMON_KERNEL(arg_max, ArgExtreme<true>::Kernel, SCULL_NUMBERS, uint8_t);
+SCULL_WIDENED_KERNEL(arg_max, ArgExtreme<true>::Kernel, int32_t, int8_t, int16_t);
 SCULL_COMMON_KERNEL(arg_min, ArgExtreme<false>::Kernel, SCULL_NUMBERS, uint8_t);
-SCULL_COMMON_KERNEL(cumsum, Scan<Total>::Kernel, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(cumprod, Scan<Product>::Kernel, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(logcumsumexp, Scan<RunningLogSumExp>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(cummax, RunningExtreme<true>::Kernel, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(cummin, RunningExtreme<false>::Kernel, SCULL_NUMBERS);
+SCULL_WIDENED_KERNEL(arg_min, ArgExtreme<false>::Kernel, int32_t, int8_t, int16_t);
 
 }  // namespace scull::math

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "kernels/common/binary_functors.h"
-#include "kernels/common/complex.h"
 #include "kernels/common/nn/activation_functors.h"
+#include "kernels/common/widened.h"
 
 namespace scull::math {
 namespace {
@@ -37,6 +37,17 @@ SCULL_UNARY_FUNCTOR(Asinh, T, std::asinh(x));
 SCULL_UNARY_FUNCTOR(Acosh, T, std::acosh(x));
 SCULL_UNARY_FUNCTOR(Atanh, T, std::atanh(x));
 SCULL_UNARY_FUNCTOR(Erf, T, std::erf(x));
+
+SCULL_UNARY_FUNCTOR(Direction, T, x == 0 ? x : x / x.Magnitude());
+SCULL_UNARY_FUNCTOR(ComplexRoot, T, x.Root());
+
+template <typename T>
+struct ComplexExp {
+  SCULL_DEVICE T operator()(T x) const {
+    const auto size = std::exp(x.real);
+    return {size * std::cos(x.imag), x.imag == 0 ? x.imag : size * std::sin(x.imag)};
+  }
+};
 
 template <typename T>
 struct LogGamma {
@@ -121,6 +132,10 @@ void Round(const Context& ctx, const DenseTensor& x, int decimals, bool to_even,
     DenseTensor rounded(DataType::kFloat64, x.dims());
     Round<double>(ctx, CastTo(ctx, x, DataType::kFloat64), decimals, to_even, &rounded);
     out->ShareBufferWith(CastTo(ctx, rounded, x.dtype()));
+  } else if constexpr (kIsComplex<T>) {
+    DenseTensor parts(PartTypeOf(x.dtype()), {2 * x.numel()});
+    Round<typename T::Part>(ctx, PartsOf(x), decimals, to_even, &parts);
+    Reinterpret(parts, out);
   } else {
     const T unit = static_cast<T>(std::pow(10.0, std::abs(static_cast<double>(decimals))));
     MapElements<T>(ctx, x, RoundTo<T>{unit, decimals > 0, to_even}, out);
@@ -168,20 +183,25 @@ struct AsFloats {
 SCULL_COMMON_KERNEL(abs, Unary<Abs>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(abs, Unary<Magnitude>::Kernel, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(sign, Unary<Sign>::Kernel, SCULL_NUMBERS);
+SCULL_WIDENED_KERNEL(sign, Unary<Sign>::Kernel, int32_t, SCULL_NARROW_INTEGERS);
+SCULL_COMPLEX_KERNEL(sign, Unary<Direction>::Kernel);
 SCULL_COMMON_KERNEL(floor, Unary<Floor>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(floor, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(floor, Unchanged, int32_t, int64_t, SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(ceil, Unary<Ceil>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(ceil, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(ceil, Unchanged, int32_t, int64_t, SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(trunc, Unary<Trunc>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(trunc, Unchanged, int32_t, int64_t);
-SCULL_COMMON_KERNEL(round, Round, SCULL_NUMBERS);
-SCULL_COMMON_KERNEL(square, Unary<Square>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(round, Round, SCULL_NUMBERS, SCULL_COMPLEXES);
+SCULL_COMMON_KERNEL(square, Unary<Square>::Kernel, SCULL_NUMBERS, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(pow, Power, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(reciprocal, Unary<Reciprocal>::Kernel, SCULL_REALS);
+SCULL_COMPLEX_KERNEL(reciprocal, Unary<Reciprocal>::Kernel);
 SCULL_COMMON_KERNEL(sqrt, Unary<Sqrt>::Kernel, SCULL_REALS);
+SCULL_COMPLEX_KERNEL(sqrt, Unary<ComplexRoot>::Kernel);
 SCULL_COMMON_KERNEL(rsqrt, Unary<Rsqrt>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(exp, Unary<Exp>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(exp, AsFloats<Exp>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(exp, Unary<ComplexExp>::Kernel, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(expm1, Unary<Expm1>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(expm1, AsFloats<Expm1>::Kernel, int32_t, int64_t);
 SCULL_COMMON_KERNEL(log, Unary<Log>::Kernel, SCULL_REALS);

@@ -1,5 +1,6 @@
 #include "ops/nn/patches.h"
 
+#include "kernels/common/complex.h"
 #include "kernels/common/pick.h"
 
 namespace scull {
@@ -52,6 +53,6 @@ void Fold(const Context& ctx, const DenseTensor& x, const PatchSpec& spec, Dense
 }  // namespace
 
 SCULL_COMMON_KERNEL(unfold, Unfold, AnyType);
-SCULL_COMMON_KERNEL(fold, Fold, SCULL_REALS);
+SCULL_COMMON_KERNEL(fold, Fold, SCULL_REALS, SCULL_COMPLEXES);
 
 }  // namespace scull

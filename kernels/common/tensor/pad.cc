@@ -1,5 +1,8 @@
 #include "ops/tensor/pad.h"
 
+#include <cstring>
+
+#include "kernels/common/complex.h"
 #include "kernels/common/place.h"
 
 namespace scull {
@@ -44,7 +47,8 @@ void Pad(const Context& ctx, const DenseTensor& x, const PadSpec& spec, DenseTen
   }
   const T* input = x.data<T>();
   T* output = ctx.template Alloc<T>(out);
-  const T constant{static_cast<decltype(T::word)>(spec.value)};
+  T constant;
+  std::memcpy(&constant, spec.value, sizeof constant);
   const int64_t size = spec.input.at(-1);
   const int64_t width = spec.output.at(-1);
   const int64_t before = spec.before.at(-1);
@@ -77,11 +81,11 @@ void TileAs(const Context& ctx, const DenseTensor& x, const DenseTensor&, const 
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(pad, Pad, SCULL_WIDTHS);
-SCULL_COMMON_KERNEL(pad2d, Pad, SCULL_WIDTHS);
-SCULL_COMMON_KERNEL(pad3d, Pad, SCULL_WIDTHS);
-SCULL_COMMON_KERNEL(tile, Pad, SCULL_WIDTHS);
-SCULL_COMMON_KERNEL(roll, Pad, SCULL_WIDTHS);
-SCULL_COMMON_KERNEL(expand_as, TileAs, SCULL_WIDTHS);
+SCULL_COMMON_KERNEL(pad, Pad, SCULL_WIDTHS, complex128);
+SCULL_COMMON_KERNEL(pad2d, Pad, SCULL_WIDTHS, complex128);
+SCULL_COMMON_KERNEL(pad3d, Pad, SCULL_WIDTHS, complex128);
+SCULL_COMMON_KERNEL(tile, Pad, SCULL_WIDTHS, complex128);
+SCULL_COMMON_KERNEL(roll, Pad, SCULL_WIDTHS, complex128);
+SCULL_COMMON_KERNEL(expand_as, TileAs, SCULL_WIDTHS, complex128);
 
 }  // namespace scull

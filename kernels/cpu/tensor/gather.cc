@@ -5,6 +5,7 @@
 
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
+#include "kernels/common/tensor/cast.h"
 #include "ops/rules.h"
 
 namespace scull {
@@ -32,7 +33,7 @@ void MaskedSelect(const Context& ctx, const DenseTensor& x, const DenseTensor& m
 
 template <typename T, typename Context>
 void Nonzero(const Context& ctx, const DenseTensor& condition, DenseTensor* out) {
-  const DenseTensor mask = TransDataType(condition, DataType::kBool);
+  const DenseTensor mask = CastTo(ctx, condition, DataType::kBool);
   const std::span values(static_cast<const uint8_t*>(mask.raw_data()), mask.numel());
   const DDim& dims = condition.dims();
   out->Resize({std::ssize(values) - std::ranges::count(values, 0), dims.size()});

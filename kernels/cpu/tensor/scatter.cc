@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "framework/core/complex_types.h"
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
 #include "ops/rules.h"
@@ -21,6 +22,8 @@ void VisitNumber(DataType dtype, const Visitor& visit) {
   if (dtype == DataType::kInt32) return visit(int32_t());
   if (dtype == DataType::kInt64) return visit(int64_t());
   if (dtype == DataType::kUInt8) return visit(uint8_t());
+  if (dtype == DataType::kInt8) return visit(int8_t());
+  if (dtype == DataType::kInt16) return visit(int16_t());
   Fail(StatusCode::kUnimplemented, "cannot combine ", dtype, " elements");
 }
 
@@ -42,8 +45,9 @@ class Target {
       std::memcpy(target, source, bytes);
       return;
     }
-    VisitNumber(dtype_, [&]<typename T>(T) {
-      for (int64_t i = 0; i < width_; ++i) {
+    // Complex numbers add part by part.
+    VisitNumber(merge == Merge::kAdd ? PartTypeOf(dtype_) : dtype_, [&]<typename T>(T) {
+      for (size_t i = 0; i < bytes / sizeof(T); ++i) {
         T& old = static_cast<T*>(target)[i];
         const T update = static_cast<const T*>(source)[i];
         old = merge == Merge::kAdd        ? old + update

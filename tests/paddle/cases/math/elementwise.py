@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, NARROW_INTEGERS, Fn, Op, cases
 
 NUMBERS = ("float32", "float64", "int32", "int64")
 FUNCTIONS = {
@@ -132,3 +132,63 @@ def trunc_divide(r, op):
 def not_finite(r, op):
     values = np.array([np.nan, np.inf, 0, -1], "float32")
     return Fn(getattr(paddle, FUNCTIONS[op]), values[:, None], values[None])
+
+
+ARITHMETIC = [f"elementwise_{name}" for name in ("add", "sub", "mul", "div")]
+
+
+@cases(*ARITHMETIC)
+def of_complexes(r, op):
+    shape, dtype = r.shape(1, 3), r.choice(*COMPLEXES)
+    return Op(op, {"X": r.tensor(shape, dtype), "Y": r.tensor(r.broadcast_from(shape), dtype)})
+
+
+@cases(*ARITHMETIC)
+def real_with_complex(r, op):
+    x, y = r.choice(("float32", "complex64"), ("complex64", "float32"), ("float64", "complex128"))
+    return Op(op, {"X": r.tensor([2, 3], x), "Y": r.tensor([3], y)}, pir=False)
+
+
+@cases("elementwise_mul")
+def complex_scalars(r, op):
+    return Fn(lambda x, y: (paddle.exp(1j * x) * y + (1 - 2j)).abs() * 2, *r.floats([2, 2, 3]))
+
+
+@cases("elementwise_div")
+def complex_extremes(r, op):
+    x = np.array([1e30 + 1e30j, 1e-30j, 1 + 2j, 3, 0, 1j], "complex64")
+    y = np.array([2e30 - 1e30j, 1e-30 + 2e-30j, 0, 2j, 0, 4], "complex64")
+    return Fn(paddle.divide, x, y)
+
+
+@cases("elementwise_pow", "elementwise_mod", "sum")
+def more_complexes(r, op):
+    function = {
+        "elementwise_pow": lambda x, y: x**y,
+        "elementwise_mod": lambda x, y: x % y,
+        "sum": lambda x, y: paddle.add_n([x, y, x]),
+    }
+    return Fn(function[op], *r.tensor([2, 2, 3], r.choice(*COMPLEXES)))
+
+
+@cases(*ARITHMETIC, "elementwise_floordiv", "trunc_divide", "copysign")
+def of_narrow_integers(r, op):
+    names = {"sub": "subtract", "mul": "multiply", "div": "divide", "floordiv": "floor_divide"}
+    name = op.removeprefix("elementwise_")
+    dtypes = {"sub": ["int16"], "mul": ["bool"]}.get(name, NARROW_INTEGERS)
+    dtype = r.choice(*dtypes)
+    x, y = (r.bools(s) if dtype == "bool" else r.extremes(s, dtype) for s in ([2, 4], [4]))
+    if "div" in op:
+        y = y // 16 | 1
+    return Fn(lambda x, y: getattr(paddle._C_ops, names.get(name, name))(x, y), x, y)
+
+
+@cases("elementwise_add", "elementwise_sub")
+def of_int16(r, op):
+    return Op(op, {"X": r.extremes([2, 4], "int16"), "Y": r.extremes([4], "int16")}, pir=False)
+
+
+@cases("elementwise_floordiv")
+def narrow_division_by_zero(r, op):
+    x = r.tensor([3], "int8")
+    return Op(op, {"X": x, "Y": x * 0}, error="integer division by zero")

@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 EQUATIONS = (
     "ij,jk->ik",
@@ -119,6 +119,12 @@ def cross(r, op):
     axis = r.axis(len(shape))
     shape[axis] = 3
     return Fn(paddle.cross, r.floats(shape), r.floats(shape), r.choice(axis, 9), legacy=True)
+
+
+@cases("trace", "cross")
+def complex_matrices(r, op):
+    x, y = r.tensor([2, 2, 3], r.choice(*COMPLEXES))
+    return Fn(paddle.trace, x) if op == "trace" else Fn(paddle.cross, x, y)
 
 
 @cases("cos_sim")

@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, NARROW_INTEGERS, Fn, Op, cases
 
 COMPARISONS = ("equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal")
 LOGICAL = ("logical_and", "logical_or", "logical_xor")
@@ -89,3 +89,45 @@ def where(r, op):
 def where_exported(r, op):
     shape = r.shape()
     return Fn(paddle.where, r.bools(shape), r.floats(shape), r.floats(shape))
+
+
+ORDERINGS = "equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal"
+ODD_COMPLEXES = np.array(
+    [0, 1j, 1, 1 + 1j, 1 - 1j, complex(np.nan, 1), complex(0, np.nan), complex(1, np.inf)]
+)
+
+
+@cases(*ORDERINGS, "logical_and", "logical_or", "logical_xor")
+def pairs_of_complexes(r, op):
+    x = ODD_COMPLEXES.astype(r.choice(*COMPLEXES))
+    return Fn(getattr(paddle, op), x.reshape(-1, 1), x)
+
+
+@cases("isnan_v2", "isinf_v2", "isfinite_v2", "logical_not")
+def of_complexes(r, op):
+    return Fn(getattr(paddle, op.removesuffix("_v2")), ODD_COMPLEXES.astype(r.choice(*COMPLEXES)))
+
+
+@cases("isclose")
+def close_complexes(r, op):
+    x = r.tensor([8], r.choice(*COMPLEXES))
+    return Fn(paddle.isclose, x, x + r.floats([8], -0.5, 0.5, x.dtype.name), 0.1, 0.2, legacy=True)
+
+
+@cases("where")
+def between_complexes(r, op):
+    return Fn(paddle.where, r.bools([2, 3]), *r.tensor([2, 2, 3], r.choice(*COMPLEXES)))
+
+
+@cases(*ORDERINGS, "bitwise_and", "bitwise_or", "bitwise_xor", "bitwise_not", "isinf_v2")
+def of_narrow_integers(r, op):
+    x = r.extremes([4], r.choice("int8", "int16"))
+    operands = [x] if op in ("bitwise_not", "isinf_v2") else [x.reshape(-1, 1), x]
+    return Fn(getattr(paddle, op.removesuffix("_v2")), *operands)
+
+
+@cases("bitwise_left_shift", "bitwise_right_shift")
+def narrow_shifts(r, op):
+    dtype = r.choice(*NARROW_INTEGERS)
+    x, counts = r.extremes([8], dtype), r.ints([8], 0, np.iinfo(dtype).bits + 1, dtype)
+    return Fn(lambda *arguments: getattr(paddle, op)(*arguments), x, counts, r.flag())

@@ -2,7 +2,7 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 from cases._unexported import unexported
-from oracle import Fn, Op, Weight, cases
+from oracle import COMPLEXES, Fn, Op, Weight, cases
 
 
 def factors(r, dtype="float32"):
@@ -140,3 +140,35 @@ def chain(r, op):
     shapes = [sizes[i : i + 2] for i in range(len(sizes) - 1)]
     shapes[0], shapes[-1] = shapes[0][r.choice(0, 1) :], shapes[-1][: r.choice(2, 1)]
     return Op(op, {"X": [r.floats(shape) for shape in shapes]})
+
+
+@cases("matmul_v2")
+def of_complexes(r, op):
+    dtype, flips = r.choice(*COMPLEXES), {"trans_x": r.flag(), "trans_y": r.flag()}
+    x = r.tensor([2, 3, 2] if flips["trans_x"] else [2, 2, 3], dtype)
+    y = r.tensor([4, 3] if flips["trans_y"] else [3, 4], dtype)
+    return Op(op, {"X": x, "Y": y}, flips)
+
+
+@cases("matmul_v2")
+def real_with_complex(r, op):
+    """Shaped as a linear layer, which the passes must not take for one of float32."""
+    first, second = r.choice(("float32", "complex64"), ("complex64", "float32"))
+    x, w = r.tensor([2, 3], first), r.tensor([3, 4], second)
+    return r.choice(
+        Op(op, {"X": x, "Y": w}, pir=False),
+        Fn(lambda x, w: paddle.matmul(x, w) * 2, x, Weight(w) if second == "float32" else w),
+    )
+
+
+@cases("dot")
+def dot_of_complexes(r, op):
+    x, y = r.tensor([2, 2, 3], r.choice(*COMPLEXES))
+    return Op(op, {"X": x, "Y": y})
+
+
+@cases("einsum")
+def einsum_of_complexes(r, op):
+    dtype = r.choice(*COMPLEXES)
+    x, w = r.tensor([2, 3, 2], dtype), r.tensor([3, 2, 2], dtype)
+    return Fn(lambda x, w: paddle.einsum("bix,iox->box", x, w), x, w)

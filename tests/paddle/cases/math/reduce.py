@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 import paddle.nn.functional as F
-from oracle import DTYPE, Fn, Op, cases
+from oracle import COMPLEXES, DTYPE, Fn, Op, cases
 
 NUMBERS = ("float32", "float64", "int32", "int64")
 REDUCTIONS = [
@@ -112,40 +112,6 @@ def maxout(r, op):
     )
 
 
-@cases("cumsum", "logcumsumexp")
-def scan(r, op):
-    x = r.tensor(r.shape(), r.choice(*NUMBERS) if op == "cumsum" else "float32")
-    flatten = r.flag()
-    attrs = {"axis": -1 if flatten else r.axis(x.ndim), "flatten": flatten, "reverse": r.flag()}
-    # Paddle ignores `exclusive` for a single element.
-    return Op(op, {"X": x}, attrs | {"exclusive": op == "cumsum" and x.size > 1 and r.flag()})
-
-
-@cases("cumsum", "logcumsumexp", "cummax", "cummin")
-def scan_exported(r, op):
-    x = r.ints(r.shape(1), -2, 2, "float32")
-    return Fn(getattr(paddle, op), x, r.choice(None, r.axis(x.ndim)), legacy=True)
-
-
-@cases("cummax", "cummin")
-def narrow_indices(r, op):
-    return Fn(getattr(paddle, op), r.floats([2, 3]), r.axis(2), "int32", legacy=True)
-
-
-@cases("cumsum", "cumprod", "logcumsumexp")
-def scan_directions(r, op):
-    x = r.floats([size + 1 for size in r.shape(1, 2, 3)])
-    # cumprod has no `flatten`.
-    settings = [r.axis(x.ndim), *[False] * (op != "cumprod"), r.flag(), r.flag()]
-    return Fn(lambda x: getattr(paddle._C_ops, op)(x, *settings), x)
-
-
-@cases("cumprod")
-def cumprod(r, op):
-    x = r.tensor(r.shape(1), r.choice("float32", "int64"))
-    return Fn(paddle.cumprod, x, r.axis(x.ndim), legacy=True)
-
-
 @cases("dist")
 def dist(r, op):
     shape = r.shape(1)
@@ -169,7 +135,7 @@ def nansum(r, op):
     return Fn(lambda x: paddle._C_ops.nansum(x, axes, dtype and paddle.float64, keep), x)
 
 
-@cases("reduce_mean", "reduce_prod", "reduce_max", "cumsum")
+@cases("reduce_mean", "reduce_prod", "reduce_max")
 def integers_exported(r, op):
     x = r.tensor(r.shape(1, 2), r.choice("int32", "int64"))
     return Fn(getattr(paddle, op.split("_")[-1]), x, r.axis(x.ndim))
@@ -186,3 +152,26 @@ def not_finite(r, op):
 def infinite(r, op):
     x = np.array([[-np.inf, -np.inf], [0, -np.inf], [0, np.inf]], "float32")  # Paddle gives NaN
     return Op(op, {"X": x}, {"axis": [1]}, expect={"Out": x.max(1)})
+
+
+@cases("reduce_sum", "reduce_mean", "reduce_prod", "reduce_all", "reduce_any")
+def of_complexes(r, op):
+    x = r.tensor(r.shape(1, 2), r.choice(*COMPLEXES))
+    function, axes, keep = getattr(paddle, op.split("_")[-1]), r.axes(x.ndim), r.flag()
+    return Fn(lambda x: function(x, axes, keepdim=keep), x, legacy=op == "reduce_sum")
+
+
+@cases("frobenius_norm", "nansum")
+def of_complex_matrices(r, op):
+    x = r.tensor([3, 2, 2], r.choice(*COMPLEXES))
+    if op == "nansum":
+        x[0, 0, 0], x[1, 1, 0] = complex(np.nan, 1), complex(1, np.nan)
+        return Fn(lambda x: paddle._C_ops.nansum(x, [1], x.dtype, False), x)
+    return Fn(lambda x: paddle.linalg.norm(x, "fro", [1, 2]), x)
+
+
+@cases("reduce_sum", "arg_max", "arg_min")
+def of_narrow_integers(r, op):
+    x = r.extremes(r.shape(1, 2), r.choice("int16", "uint8"))
+    axis = r.axis(x.ndim)
+    return Op(op, {"X": x}, {"dim": [axis]} if op == "reduce_sum" else {"axis": axis, "dtype": 3})

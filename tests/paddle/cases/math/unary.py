@@ -1,6 +1,6 @@
 import numpy as np
 import paddle
-from oracle import COMPLEXES, Fn, Op, cases
+from oracle import COMPLEXES, NARROW_INTEGERS, Fn, Op, cases
 
 WIDE, POSITIVE, UNIT = (-4, 4), (0.01, 9), (-0.999, 0.999)
 DOMAINS = {
@@ -11,7 +11,6 @@ DOMAINS = {
     "acosh": (1, 9),
     "lgamma": POSITIVE,
     "digamma": (-3, 9),
-    "conj": WIDE,
 }
 NUMBERS = ("float32", "float64", "int32", "int64")
 
@@ -118,3 +117,38 @@ def large_integers(r, op):
 def magnitude(r, op):
     x = r.tensor(r.shape(empty=True), r.choice(*COMPLEXES)) * r.choice(1, 1e30)
     return Op(op, {"X": np.asarray(x)})
+
+
+OF_COMPLEXES = [
+    *("sign", "round", "square", "reciprocal", "sqrt", "exp", "expm1"),
+    *("log", "log2", "log10", "log1p", "sin", "cos", "tan", "asin", "acos", "atan"),
+    *("sinh", "cosh", "asinh", "acosh", "atanh"),
+]
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(getattr(paddle, op), r.tensor([2, 3], r.choice(*COMPLEXES)))
+
+
+@cases("sign", "sqrt", "exp", "log")
+def on_the_axes(r, op):
+    x = np.array([0, 4, -4, complex(-4, -0.0), 2j, -2j], "complex64")
+    return Fn(getattr(paddle, op), x)
+
+
+@cases("pow")
+def power_of_complexes(r, op):
+    return Fn(paddle.pow, r.tensor([2, 3], r.choice(*COMPLEXES)), r.real(-2, 3))
+
+
+@cases("sign", "floor", "ceil")
+def of_narrow_integers(r, op):
+    x = r.extremes([6], r.choice(*NARROW_INTEGERS))
+    return Fn(lambda x: getattr(paddle._C_ops, op)(x), x)
+
+
+@cases("clip")
+def complex_bound(r, op):
+    inputs = {"X": r.floats([2]), "Min": np.array([1 + 2j], "complex64")}
+    return Op(op, inputs, {"min": 0.0, "max": 9.0}, error="1+2j")

@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 import paddle.nn.functional as F
-from oracle import Fn, Op, Weight, cases
+from oracle import COMPLEXES, Fn, Op, Weight, cases
 
 # Op type to its function in paddle.nn.functional, and its attributes: their ranges, in the order of
 # that function's parameters.
@@ -122,3 +122,16 @@ def dropout_exported(r, op):
 def swiglu(r, op):
     x = r.floats([*r.shape(0, 2), 2 * r.integer(1, 3)])
     return Fn(lambda x, y: F.swiglu(x, y), x, r.choice(None, r.floats(x.shape)))
+
+
+@cases("tanh", "sigmoid", "logsigmoid", "silu", "softsign", "softplus", "stanh", "hard_swish")
+def of_complexes(r, op):
+    function = {
+        "logsigmoid": F.log_sigmoid,
+        "softplus": lambda x: F.softplus(x, 2, 3),
+        "stanh": paddle.stanh,
+        "hard_swish": F.hardswish,
+    }.get(op) or getattr(F, op)
+    # Paddle's silu of complex128 has only the precision of complex64.
+    dtype = "complex64" if op == "silu" else r.choice(*COMPLEXES)
+    return Fn(function, r.floats([2, 4], -5, 5, dtype))

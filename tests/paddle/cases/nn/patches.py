@@ -1,6 +1,6 @@
 import numpy as np
 import paddle.nn.functional as F
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 
 @cases("unfold", "fold")
@@ -14,6 +14,11 @@ def patches(r, op):
     counts = (image + padding[:2] + padding[2:] - dilation * (kernel - 1) - 1) // stride + 1
     x = r.floats([n, c * kernel.prod(), counts.prod()])
     return Op(op, {"X": x}, attrs | {"output_sizes": image}, ["Y"])
+
+
+@cases("fold")
+def of_complexes(r, op):
+    return Fn(F.fold, r.tensor([1, 4, 4], r.choice(*COMPLEXES)), [3, 3], 2)
 
 
 @cases("fold")

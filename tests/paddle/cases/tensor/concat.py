@@ -1,6 +1,6 @@
 import paddle
 from cases._tensors import NUMBERS, data, given, ints, pick
-from oracle import Fn, Lod, Op, cases
+from oracle import COMPLEXES, Fn, Lod, Op, cases
 
 
 def resized(shape, axis, size):
@@ -99,3 +99,14 @@ def exported(r, op):
         lambda x: paddle.broadcast_tensors([x[0], x[:, :1]]),
     )
     return Fn(function, r.floats([r.integer(1, 3), 4]))
+
+
+OF_COMPLEXES = {
+    "concat": lambda x: paddle.concat([x, x], 1),
+    "split": lambda x: paddle.split(x, [1, 2], 1),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))

@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 from cases._tensors import NUMBERS, data, given, ints, pick
-from oracle import DTYPE, Fn, Lod, Op, cases
+from oracle import COMPLEXES, DTYPE, Fn, Lod, Op, cases
 from paddle import _C_ops
 
 
@@ -190,3 +190,16 @@ def other_spellings(r, op):
         lambda x: (paddle.range(1, 7, step, dtype=dtype), x),
     )
     return Fn(function, r.floats(r.shape(1, 2)), dynamic=True)
+
+
+OF_COMPLEXES = {
+    "fill_constant": lambda x: paddle.full([2], x.sum(), x.dtype),
+    "fill_any_like": lambda x: paddle.full_like(x, 2.5),
+    "eye": lambda x: paddle.eye(2, 3, x.dtype) + x,
+    "tril_triu": lambda x: paddle.tril(x),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))

@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 from cases._tensors import data
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 
 @cases("diagonal")
@@ -45,3 +45,13 @@ def exported(r, op):
         lambda x: (x.diagonal(1, 2, 1), paddle.diag(x[0, 0], -1), paddle.diag_embed(x[0, 0], 1)),
         r.floats([1, 4, 2, 2]),
     )
+
+
+OF_COMPLEXES = {
+    "diag_v2": lambda x: paddle.diag(x[0], 1, 2),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))

@@ -2,7 +2,7 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 from cases._tensors import data, given, ints
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 
 @cases("pad")
@@ -89,3 +89,16 @@ def exported(r, op):
         lambda x: (x.roll([1, -2], [2, 3]), x.roll(4)),
     )
     return Fn(function, r.floats([1, r.integer(1, 2), 3, 3]), dynamic=r.flag())
+
+
+OF_COMPLEXES = {
+    "pad": lambda x: F.pad(x, [1, 0, 0, 2], value=1.5),
+    "pad3d": lambda x: F.pad(x[None], [1, 2], "reflect", data_format="NCL"),
+    "tile": lambda x: paddle.tile(x, [2, 2]),
+    "roll": lambda x: paddle.roll(x, 1, 1),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))

@@ -3,7 +3,7 @@ import paddle
 from cases._sequences import sequences
 from cases._tensors import data, index, ints
 from cases.tensor.gather import coordinates
-from oracle import Fn, Lod, Op, cases
+from oracle import COMPLEXES, Fn, Lod, Op, cases
 
 
 @cases("scatter")
@@ -100,7 +100,7 @@ def exported(r, op):
         lambda x, i: paddle.scatter_nd(i[:, None], x, [4, 3]),
         lambda x, i: x.index_add(i, 1, x),
         lambda x, i: x.put_along_axis(i[:, None], 2.0, 1, "mul", include_self=False),
-        lambda x, i: x.index_put([i, i], x[0], accumulate=True),
+        lambda x, i: x.index_put([i, i], x[0], True),
         lambda x, i: x.masked_fill(i > 0, -1.5),
     )
     return Fn(function, r.floats([3, 3]), r.ints([3], 0, 2))
@@ -128,3 +128,25 @@ def stray_id(r, op):
     ids = Lod(np.int64([[0], [1], [2]]), [[0, 1, 3]])
     inputs = {"X": r.floats([2, 2]), "Ids": ids, "Updates": r.floats([3, 1])}
     return Op(op, inputs, error="id of sequence_scatter")
+
+
+OF_COMPLEXES = {
+    "index_put": lambda x: paddle.index_put(
+        x, [paddle.to_tensor([1, 0, 1])], x[0], accumulate=True
+    ),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))
+
+
+@cases("put_along_axis")
+def of_int16(r, op):
+    x, values = r.extremes([2, 2, 3], "int16")
+    reduce = r.choice("add", "mul")
+    return Fn(
+        lambda *tensors: paddle._C_ops.put_along_axis(*tensors, 1, reduce, True),
+        *(x, r.ints([2, 3], 0, 2), values),
+    )

@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 from cases._tensors import NUMBERS, data, given, ints
-from oracle import DTYPE, Fn, Op, cases
+from oracle import COMPLEXES, DTYPE, Fn, Op, cases
 
 FAR = 2**31 - 1
 
@@ -144,3 +144,9 @@ def exported_with_tensors(r, op):
         lambda x, i: (paddle.crop(x, [2, -1], [1, 1]), i),
     )
     return Fn(function, r.floats([3, 3]), r.ints([], -2, 2), legacy=True)
+
+
+@cases("set_value")
+def complex_scalar(r, op):
+    x = r.tensor([2, 3], r.choice(*COMPLEXES))
+    return Fn(lambda x: paddle.static.setitem(x + 1, 1, 2 - 3j), x, legacy=True, pir=False)

@@ -1,5 +1,6 @@
+import paddle
 from cases._tensors import data
-from oracle import Fn, Op, cases
+from oracle import COMPLEXES, Fn, Op, cases
 
 
 @cases("transpose", "transpose2")
@@ -27,3 +28,14 @@ def refused(r, op):
 def exported(r, op):
     function = r.choice(lambda x: x.transpose([0, 2, -1, 1]), lambda x: x.flip([1, -1]))
     return Fn(function, r.floats([1, 4, 2, 2]))
+
+
+OF_COMPLEXES = {
+    "transpose2": lambda x: x.T,
+    "flip": lambda x: paddle.flip(x, 1),
+}
+
+
+@cases(*OF_COMPLEXES)
+def of_complexes(r, op):
+    return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))
