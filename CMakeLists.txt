@@ -19,10 +19,13 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 # Recent releases name the package in lower case.
 find_package(FlatBuffers REQUIRED NAMES flatbuffers FlatBuffers)
 find_package(hwy REQUIRED)
 find_package(JPEG REQUIRED)
+# KissFFT's own package describes its C libraries, one for each dtype. We use only its C++ header.
+find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 # Recent protobuf describes itself, Abseil included; Debian 12's relies on CMake's module.
@@ -98,7 +101,8 @@ add_subdirectory(kernels)
 add_subdirectory(api)
 
 # With sanitizers, optimising these would take far longer than the tests spend in them.
-foreach(target scull_ops scull_image_ops scull_common_kernels scull_cpu_kernels scull_api scull_cli)
+foreach(target scull_ops scull_image_ops scull_common_kernels scull_cpu_kernels scull_numeric
+    scull_api scull_cli)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 endforeach()
 

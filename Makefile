@@ -1,8 +1,8 @@
 # A short front for the CMake presets. CMAKE_FLAGS is passed on when configuring.
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache pkg-config catch2 flatbuffers-compiler \
-  libabsl-dev libcli11-dev libflatbuffers-dev libhwy-dev libjpeg-dev libprotobuf-dev \
-  libsimdjson-dev libspdlog-dev protobuf-compiler
+  libabsl-dev libcli11-dev libeigen3-dev libflatbuffers-dev libhwy-dev libjpeg-dev \
+  libkissfft-dev libprotobuf-dev libsimdjson-dev libspdlog-dev protobuf-compiler
 # For the command alone. The last five are what the static libarchive needs.
 BUILD_PACKAGES += libvips-dev libyaml-cpp-dev libarchive-dev \
   libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev

@@ -5,9 +5,16 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fwrapv>)
 set(vectorize -O2 $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 scull_add_layer(scull_common_kernels OPTIMIZE "${vectorize}" BATCH 6 FOLDERS common EXCEPT common/device)
-scull_add_layer(scull_cpu_kernels OPTIMIZE "${vectorize}" BATCH 8 FOLDERS cpu EXCEPT cpu/simd
-  LIBRARIES JPEG::JPEG)
+scull_add_layer(scull_cpu_kernels OPTIMIZE "${vectorize}" BATCH 8 FOLDERS cpu
+  EXCEPT cpu/numeric cpu/simd LIBRARIES JPEG::JPEG)
 scull_add_layer(scull_simd_kernels OPTIMIZE -O2 FOLDERS cpu/simd LIBRARIES hwy::hwy)
+
+# Eigen and KissFFT are only headers, so whoever links the static library needs neither.
+scull_add_layer(scull_numeric OPTIMIZE -O2 FOLDERS cpu/numeric)
+target_link_libraries(scull_numeric PRIVATE Eigen3::Eigen)
+target_include_directories(scull_numeric SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR})
+# Otherwise each complex product is followed by a check for NaN.
+target_compile_options(scull_numeric PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules>)
 
 # Makes libscull_device_KIND.so, which libscull loads on demand, from SOURCES and from common/
 # compiled as LANGUAGE for scull::<PLACE>Context, which HEADER declares. A file in common/device/

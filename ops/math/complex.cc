@@ -1,17 +1,11 @@
 // Building complex numbers, and taking them apart.
 
-#include "framework/core/complex_types.h"
+#include "ops/math/complex.h"
+
 #include "ops/math/elementwise.h"
 
 namespace scull {
 namespace {
-
-DataType PartTypeOfX(const TypeContext& context) { return PartTypeOf(context.Input("X").dtype); }
-
-DataType ComplexTypeOfX(const TypeContext& context) {
-  const DataType dtype = ComplexTypeOf(context.Input("X").dtype);
-  return IsComplex(dtype) ? dtype : DataType::kUndefined;
-}
 
 DataType ComplexTypeFor(const DenseTensor& parts) {
   const DataType dtype = ComplexTypeOf(parts.dtype());
@@ -38,6 +32,13 @@ void AsComplexRule(InferShapeContext& context) {
 }
 
 }  // namespace
+
+DataType PartTypeOfX(const TypeContext& context) { return PartTypeOf(context.Input("X").dtype); }
+
+DataType ComplexTypeOfX(const TypeContext& context) {
+  const DataType dtype = ComplexTypeOf(context.Input("X").dtype);
+  return IsComplex(dtype) ? dtype : DataType::kUndefined;
+}
 
 void RealValuedSlots(OpBuilder& op) {
   UnarySlots(op);

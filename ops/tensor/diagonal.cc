@@ -42,6 +42,19 @@ void FillDiagonalShape(InferShapeContext& context) {
   context.SetOutputDim("Out", x);
 }
 
+void TraceShape(InferShapeContext& context) {
+  const Walk walk = DiagonalWalk(context.GetInputDim("Input"), context.Attr<int>("offset"),
+                                 context.Attr<int>("axis1"), context.Attr<int>("axis2"));
+  context.SetOutputDim("Out", walk.dims.Slice(0, walk.dims.size() - 1));
+}
+
+// Paddle 1.8 had other names. A later Paddle that saved the op again has added today's, and uses
+// them.
+void UpgradeTrace(OpDesc& op) {
+  if (!op.attrs.contains("axis1")) op.RenameAttr("dim1", "axis1");
+  if (!op.attrs.contains("axis2")) op.RenameAttr("dim2", "axis2");
+}
+
 void UpgradeDiag(OpDesc& op) { MoveSlot(op.inputs, "Diagonal", "X"); }
 
 }  // namespace
@@ -73,6 +86,16 @@ SCULL_PURE_OP(diagonal, "A diagonal of the matrices that axis1 and axis2 form, a
     .Attr<int>("axis2", 1)
     .Output("Out")
     .Shape(DiagonalShape)
+    .Pir();
+
+SCULL_PURE_OP(trace, "The sum along a diagonal.")
+    .Input("Input")
+    .Attr<int>("offset", 0)
+    .Attr<int>("axis1", 0)
+    .Attr<int>("axis2", 1)
+    .Output("Out").RankOf("Input", -2)
+    .Shape(TraceShape)
+    .Upgrade(UpgradeTrace)
     .Pir();
 
 SCULL_PURE_OP(diag_v2, "A diagonal of a matrix, or the matrix that has a vector as that diagonal.")

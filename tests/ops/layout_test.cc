@@ -63,7 +63,6 @@ TEST_CASE("an op has cases and a generator named like its declaration") {
     // Every case feeds and fetches. cases_test.cc answers for the ops that have no case at all.
     if (declared == "file/feed_fetch" || !folders.contains(type)) continue;
     if (folders[type].contains(declared)) continue;
-    if (type == "einsum" || type == "spectral_norm") continue;  // filed apart from linalg
     FAIL_CHECK(type << " has cases in " << *folders[type].begin() << ", but none in " << declared);
   }
 }

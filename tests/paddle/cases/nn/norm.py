@@ -131,17 +131,6 @@ def unit_length(r, op):
     return Op(op, {"X": x}, {"axis": r.axis(x.ndim), "epsilon": r.real(0, 0.1)}, ["Out", "Norm"])
 
 
-@cases("spectral_norm")
-def spectral_norm(r, op):
-    w, dim, passes = r.floats(r.shape(2)), r.choice(0, 1), r.choice(0, 1, 3)
-    u, v = r.floats([w.shape[dim]], 0.5, 2), r.floats([w.size // w.shape[dim]], 0.5, 2)
-    w = abs(w) + np.float32(0.1)
-    if r.flag():
-        return Fn(lambda *args: paddle._C_ops.spectral_norm(*args), w, u, v, dim, passes, 0.001)
-    attrs = {"dim": dim, "power_iters": passes, "eps": 0.001}
-    return Op(op, {"Weight": w, "U": u, "V": v}, attrs)
-
-
 @cases("norm")
 def unit_length_exported(r, op):
     axis = r.integer(0, 1)

@@ -55,3 +55,12 @@ OF_COMPLEXES = {
 @cases(*OF_COMPLEXES)
 def of_complexes(r, op):
     return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))
+
+
+@cases("trace")
+def trace(r, op):
+    x = r.tensor(r.shape(2), r.choice("float32", "int64", "complex64"))
+    first, second = r.axes(x.ndim, 2)
+    in_order = first % x.ndim < second % x.ndim  # Paddle 2.6 sorts them, unlike Paddle 3 and NumPy
+    legacy = in_order and x.dtype.kind != "c"  # it exports no complex trace
+    return Fn(paddle.trace, x, r.choice(0, 1, -1), first, second, legacy=legacy)
