@@ -8,9 +8,11 @@
 #include "ops/import/old_scalars.h"
 #include "ops/import/op_versions.h"
 #include "ops/import/single_assignment.h"
+#include "ops/import/sparse_tensors.h"
 #include "ops/import/static_rnn.h"
 #include "ops/import/tensor_arrays.h"
 #include "ops/import/training.h"
+#include "ops/import/training_noise.h"
 #include "ops/import/users_ops.h"
 
 namespace scull {
@@ -47,12 +49,14 @@ void PlaceWeights(NamedTensors& weights, const Place& place) {
 
 Program Lower(Program program, const Limits& limits) {
   RefuseTrainingProgram(program);
+  RefuseSparseTensors(program);
   WithUsersOpsApart(program, [&] {
     LowerOldOpVersions(program);
     LowerTensorArrays(program);
     Verify(program, limits);
     LowerStaticRnns(program);
     LowerOldScalars(program);
+    LowerTrainingNoise(program);
     LowerHalfPrecision(program);
     LowerToSingleAssignment(program);
     LowerItemAssignments(program);

@@ -14,6 +14,7 @@
 #include "framework/os/pages.h"
 #include "framework/program/variables.h"
 #include "framework/registry/op_precedence.h"
+#include "framework/registry/random_source.h"
 #include "ops/import/single_assignment.h"
 
 namespace scull {
@@ -154,6 +155,7 @@ class Predictor::Impl {
       const ForkSafeLock lock(cloning_mutex_);
       clone->originals_.CopyVariablesFrom(originals_);
       clone->interruption_.set_time_limit(interruption_.time_limit());
+      clone->Seed(clone_seeds_.NextKey());
       model = model_;
     }
     if (model) clone->Bind(std::move(model));
@@ -163,6 +165,11 @@ class Predictor::Impl {
   void SetTimeLimit(Interruption::Seconds limit) {
     const ForkSafeLock lock(cloning_mutex_);
     interruption_.set_time_limit(limit);
+  }
+
+  void SetSeed(uint64_t seed) {
+    const ForkSafeLock lock(cloning_mutex_);
+    Seed(seed);
   }
 
   void Run(Profile* profile) try {
@@ -238,6 +245,11 @@ class Predictor::Impl {
     return *scope_.Var(name)->GetMutable<DenseTensor>();
   }
 
+  void Seed(uint64_t seed) {
+    random_.Seed(seed);
+    clone_seeds_.Seed(random_.NextKey());
+  }
+
   bool IsWeight(std::string_view name) const {
     const VarDesc* var = family_->source.program.FindVar(0, name);
     return var && var->persistable;
@@ -297,6 +309,7 @@ class Predictor::Impl {
       if (!model->written.contains(name)) DropValue(name);  // what ops have updated lives on
     }
     Executor::Options settings{options().place, options().limits};
+    settings.random = &random_;
     settings.kept.insert(options().keep.begin(), options().keep.end());
     for (const auto& [name, weight] : model->weights) {
       if (!InScope(name).initialized()) InScope(name) = weight;
@@ -314,6 +327,7 @@ class Predictor::Impl {
   const int generation_ = ForkGeneration();
   std::atomic<int> user_ = kNoUser;
   Interruption interruption_;
+  detail::RandomSource random_;
   DeviceContextPool contexts_;
   Scope scope_;
   TensorArray& feeds_ = *scope_.Var(kFeedList)->GetMutable<TensorArray>();
@@ -323,11 +337,12 @@ class Predictor::Impl {
   State state_;
   std::unique_ptr<Executor> executor_;
 
-  // Guards the time limit and the two below, so that any thread may clone a predictor, even a busy
-  // one.
+  // Guards the time limit and the three below, so that any thread may clone a predictor, even a
+  // busy one.
   mutable std::mutex cloning_mutex_;
   std::shared_ptr<const CompiledModel> model_;  // null when it has to be compiled again
   OriginalWeights originals_;
+  mutable detail::RandomSource clone_seeds_;
 };
 
 Predictor::Predictor(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -413,6 +428,11 @@ void Predictor::SetTimeLimit(std::chrono::duration<double> limit) {
   SCULL_ENFORCE(limit.count() >= 0, "a time limit must be 0 or more seconds, not ", limit.count());
   const Impl::Use use(*impl_);
   impl_->SetTimeLimit(limit);
+}
+
+void Predictor::SetSeed(uint64_t seed) {
+  const Impl::Use use(*impl_);
+  impl_->SetSeed(seed);
 }
 
 void Predictor::SetCancelCheck(std::function<bool()> should_cancel) {

@@ -89,6 +89,10 @@ class SCULL_API Predictor {
   // For a host that has to be asked. It is called very often, on the thread that called Run.
   void SetCancelCheck(std::function<bool()> should_cancel);
 
+  // Makes the random ops of later runs repeatable, on any number of threads. Each later clone gets
+  // a seed of its own from this one. A forked child draws other numbers until it is seeded too.
+  void SetSeed(uint64_t seed);
+
   // An input, an output, a weight, or a variable named in `keep`.
   const DenseTensor& GetTensor(std::string_view name);
 

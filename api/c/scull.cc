@@ -187,6 +187,10 @@ SCULL_API int scull_predictor_set_time_limit(scull_predictor* predictor, double 
   });
 }
 
+SCULL_API int scull_predictor_set_seed(scull_predictor* predictor, uint64_t seed) {
+  return Guarded([&] { Required(predictor, "predictor")->predictor.SetSeed(seed); });
+}
+
 SCULL_API int scull_predictor_shrink_memory(scull_predictor* predictor) {
   return Guarded([&] { Required(predictor, "predictor")->predictor.ShrinkMemory(); });
 }

@@ -98,6 +98,9 @@ int scull_predictor_run(scull_predictor* predictor);
 void scull_predictor_cancel(scull_predictor* predictor);
 int scull_predictor_set_time_limit(scull_predictor* predictor, double seconds);
 
+/* Makes the random ops of later runs repeatable. Each later clone gets a seed from this one. */
+int scull_predictor_set_seed(scull_predictor* predictor, uint64_t seed);
+
 /* These give back the memory of activations: always, or if it is over twice what runs keep needing.
  */
 int scull_predictor_shrink_memory(scull_predictor* predictor);

@@ -91,6 +91,7 @@ void Bench(const RunArguments& run, const BenchArguments& arguments) {
   std::optional<Predictor> predictor;
   const double open_ms =
       Milliseconds([&] { predictor.emplace(model.emplace(run).OpenPredictor()); });
+  if (run.seed) predictor->SetSeed(*run.seed);
   const std::vector<NamedTensors> sets = MakeInputSets(*predictor, *model, run, arguments.shapes);
   const double first_ms = open_ms + Milliseconds([&] { predictor->Run(sets[0]); });
 

@@ -2,6 +2,7 @@
 
 // The subcommands of `scull`. Each prints its result, or throws scull::Error or UsageError.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct PictureArguments {
 struct RunArguments {
   std::string model;
   PredictorOptions options;
+  std::optional<uint64_t> seed;
   std::vector<std::string> inputs;  // NAME=FILE
   std::vector<std::string> lods;    // NAME=0,4,9
   PictureArguments picture;

@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
@@ -25,6 +26,11 @@ Place PlaceIn(const std::string& text) try {
   return place;
 } catch (const Error& error) {
   throw UsageError(StrCat("--device: ", error.what()));
+}
+
+uint64_t SeedIn(const std::string& text) {
+  if (uint64_t seed = 0; absl::SimpleAtoi(text, &seed)) return seed;
+  throw UsageError(StrCat("--seed: '", text, "' is not a whole number from 0 to 2^64 - 1"));
 }
 
 class CommandLine {
@@ -181,6 +187,9 @@ class CommandLine {
     command.add_flag_callback(
         "--no-optimize", [&] { options.optimize = false; },
         "Run the program as written, on the plain kernels");
+    const auto set_seed = [this](const std::string& text) { run_.seed = SeedIn(text); };
+    command.add_option_function<std::string>("--seed", set_seed, "Make random ops repeatable")
+        ->type_name("N");
     command.add_flag("--allow-tf32", options.allow_tf32, "Let a GPU trade precision for speed");
     command.add_flag("--map-weights", options.map_weights,
                      "Map a safetensors file instead of copying it");

@@ -144,6 +144,7 @@ void MakeFolder(const std::string& folder) {
 void Run(const RunArguments& arguments) {
   NamedModel model(arguments);
   Predictor predictor = model.OpenPredictor();
+  if (arguments.seed) predictor.SetSeed(*arguments.seed);
   NamedTensors inputs = ReadInputs(predictor, model, arguments);
   RequireAllInputs(predictor, inputs);
   SetLoDs(predictor, arguments, inputs);

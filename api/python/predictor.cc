@@ -101,6 +101,7 @@ void BindPredictor(nb::module_& module) {
       .def("run", Run)
       .def("cancel", &Predictor::Cancel)
       .def("shrink_memory", &Predictor::ShrinkMemory, without_gil)
+      .def("set_seed", &Predictor::SetSeed)
       .def("trim_memory", &Predictor::TrimMemory)
       .def("clone", &Predictor::Clone, without_gil)
       .def("to_model", &Predictor::ToModel, without_gil);

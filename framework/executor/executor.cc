@@ -53,6 +53,7 @@ Executor::Executor(const Program& program, Scope& scope, Options options)
     : OpHost(options.place, program.file_permissions, options.limits),
       scope_(scope),
       constants_(std::move(options.constants)),
+      random_(options.random),
       host_(*DeviceContextPool::Instance().Get(CPUPlace())),
       device_(*DeviceContextPool::Instance().Get(place)),
       arena_(limits.max_activation_bytes) {

@@ -27,8 +27,9 @@ class Executor final : OpHost {
   struct Options {
     Place place;
     Limits limits = {};
-    NameSet constants = {};  // variables whose values will never change
-    NameSet kept = {};       // variables that the host will read after a run
+    NameSet constants = {};                  // variables whose values will never change
+    NameSet kept = {};                       // variables that the host will read after a run
+    detail::RandomSource* random = nullptr;  // if not the thread's own
   };
 
   // Makes in `scope` the variables that it lacks. No two blocks may use one name for two variables.
@@ -45,6 +46,9 @@ class Executor final : OpHost {
 
   bool IsConstant(const std::string& name) const override { return constants_.contains(name); }
   bool KeepsSmallWorkOnHost() const override { return true; }
+  detail::RandomSource& random_source() override {
+    return random_ ? *random_ : OpHost::random_source();
+  }
   void RunBlock(int index) override;
 
   void MakeVariables(const Program& program);
@@ -56,6 +60,7 @@ class Executor final : OpHost {
 
   Scope& scope_;
   NameSet constants_;
+  detail::RandomSource* random_;
   DeviceContext& host_;
   DeviceContext& device_;
   Arena arena_;

@@ -35,6 +35,9 @@ const DeviceContext& ExecutionContext::device() const { return *bound_.device_; 
 const Place& ExecutionContext::GetPlace() const { return device().place(); }
 const FilePermissions& ExecutionContext::file_permissions() const { return bound_.host_.files; }
 const Limits& ExecutionContext::limits() const { return bound_.host_.limits; }
+detail::RandomSource& ExecutionContext::random_source() const {
+  return bound_.host_.random_source();
+}
 void ExecutionContext::RunBlock(BlockIndex block) const { bound_.host_.RunBlock(block.index); }
 
 VariableList ExecutionContext::InputVarsAt(int index) const { return bound_.Arguments(index); }

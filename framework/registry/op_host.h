@@ -7,6 +7,9 @@
 #include "framework/core/place.h"
 
 namespace scull {
+namespace detail {
+class RandomSource;
+}
 
 // Tensors of at most this many elements count as shape arithmetic.
 inline constexpr int64_t kSmallTensor = 32;
@@ -21,6 +24,7 @@ class OpHost {
   virtual bool IsConstant(const std::string& /*variable*/) const { return false; }
   // Shape arithmetic sent to a device would have to be waited for, so a program keeps it here.
   virtual bool KeepsSmallWorkOnHost() const { return false; }
+  virtual detail::RandomSource& random_source();  // here, the thread's own
   virtual void RunBlock(int /*index*/) {
     Fail(StatusCode::kFailedPrecondition, "an op with a sub-block runs only as part of a program");
   }

@@ -29,18 +29,6 @@ void FillLikeShape(InferShapeContext& context) {
   context.SetOutputDim("Out", context.GetInputDim("X"));
 }
 
-void BatchSizeLikeShape(InferShapeContext& context) {
-  const DenseTensor& input = context.InputTensor("Input");
-  const int input_axis = input.dims().Axis(context.Attr<int>("input_dim_idx"));
-  const bool counts_sequences = input_axis == 0 && !input.lod().empty();
-  DDim dims(context.Attr<Ints>("shape"));
-  dims[dims.Axis(context.Attr<int>("output_dim_idx"))] =
-      counts_sequences ? std::ssize(input.lod().back()) - 1 : input.dims()[input_axis];
-  for (const int64_t size : dims) SCULL_ENFORCE_GE(size, 0, "a size in 'shape'");
-  context.SetOutputDim("Out", dims);
-  context.SetOutputLoD("Out", {});
-}
-
 void VectorShape(InferShapeContext& context) {
   context.SetOutputDim("Out", {-1});
   context.SetOutputLoD("Out", {});
@@ -120,6 +108,18 @@ void TriangleIndices(OpBuilder& op) {
 // clang-format on
 
 }  // namespace
+
+void BatchSizeLikeShape(InferShapeContext& context) {
+  const DenseTensor& input = context.InputTensor("Input");
+  const int input_axis = input.dims().Axis(context.Attr<int>("input_dim_idx"));
+  const bool counts_sequences = input_axis == 0 && !input.lod().empty();
+  DDim dims(context.Attr<Ints>("shape"));
+  dims[dims.Axis(context.Attr<int>("output_dim_idx"))] =
+      counts_sequences ? std::ssize(input.lod().back()) - 1 : input.dims()[input_axis];
+  for (const int64_t size : dims) SCULL_ENFORCE_GE(size, 0, "a size in 'shape'");
+  context.SetOutputDim("Out", dims);
+  context.SetOutputLoD("Out", {});
+}
 
 FillSpec::FillSpec(const ExecutionContext& context) {
   const auto text = context.Attr<std::string>("str_value");

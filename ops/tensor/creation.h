@@ -41,4 +41,7 @@ struct TriangleSpec {
 // The only element of a tensor on the CPU.
 SCULL_API Scalar OnlyElement(const DenseTensor& tensor);
 
+// Out has the attribute `shape`, with one size taken from Input.
+void BatchSizeLikeShape(InferShapeContext& context);
+
 }  // namespace scull

@@ -24,6 +24,21 @@ class CommandLine(CommandTest):
             want = np.load(DIGITS / "probabilities.npy")
             np.testing.assert_allclose(np.load(out / "output_0.npy"), want, rtol=1e-3)
 
+    def test_a_seed_repeats_random_ops(self):
+        def throws(*flags):
+            self.succeeds("run", "tests/fixtures/dice.pbtxt", "-o", self.folder, *flags)
+            return np.load(self.folder / "output_0.npy").tolist()
+
+        self.assertEqual(throws("--seed", 0), throws("--seed", 0))
+        self.assertNotEqual(throws("--seed", 0), throws("--seed", 2**64 - 1))
+        self.assertNotEqual(throws(), throws())
+        self.assertEqual(scull("run", CELSIUS, "--seed", -1).returncode, 2)
+
+    def test_sparse_tensors_get_one_refusal(self):
+        for op in ["sparse_to_dense", "pd_op.sin_coo_sp"]:
+            self.refuses("Scull has no sparse tensors", "run", self.edited('"scale"', f'"{op}"'))
+        self.refuses("a plug-in could supply", "run", self.edited('"scale"', '"pd_op.spin"'))
+
     def test_npy_is_read_as_numpy_writes_it(self):
         images = np.load(DIGITS / "images.npy")
         want = self.succeeds("run", DIGITS / "model", "-i", DIGITS / "images.npy")

@@ -27,6 +27,8 @@ class Case:
     lod: dict[str, list[Any]]
     # The levels of each output, if they are to be checked.
     output_lod: list[list[list[int]]] = field(default_factory=list)
+    # For a model that draws random numbers.
+    seed: int | None = None
 
     @staticmethod
     def read(folder: Path) -> "Case":
@@ -37,7 +39,7 @@ class Case:
             for i, rule in enumerate(spec["compare"])
         ]
         lods = spec.get("lod", {}), spec.get("output_lod", [])
-        return Case(inputs, outputs, spec["compare"], spec["reference"], *lods)
+        return Case(inputs, outputs, spec["compare"], spec["reference"], *lods, spec.get("seed"))
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -45,8 +47,8 @@ class Case:
             for index, array in enumerate(arrays):
                 np.save(folder / f"{kind}_{index}.npy", array)
         spec = {"inputs": list(self.inputs), "compare": self.rules, "reference": self.reference}
-        lods = {"lod": self.lod, "output_lod": self.output_lod}
-        (folder / "case.json").write_text(json.dumps(spec | lods))
+        rest = {"lod": self.lod, "output_lod": self.output_lod, "seed": self.seed}
+        (folder / "case.json").write_text(json.dumps(spec | rest))
 
     def judge(self, outputs: Sequence[Array]) -> tuple[float, str | None]:
         """The largest error, as a share of the output's largest value, and what is wrong."""
@@ -147,6 +149,8 @@ def run_scull(scull: Path, model: Path, case: Case, flags: Sequence[str] = ()) -
         for input_name, lod in case.lod.items():
             for offsets in lod if isinstance(lod[0], list) else [lod]:
                 command += ["--lod", f"{input_name}={','.join(map(str, offsets))}"]
+        if case.seed is not None:
+            command += ["--seed", str(case.seed)]
         done = subprocess.run([*command, *flags], capture_output=True, text=True, timeout=600)
         if done.returncode != 0:
             raise RuntimeError(done.stderr.strip() or f"exit status {done.returncode}")

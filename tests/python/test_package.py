@@ -109,6 +109,21 @@ def test_weights_as_a_dict(tmp_path):
             np.testing.assert_array_equal(loaded[key], weights[original], strict=True)
 
 
+def test_a_seed_repeats_random_ops():
+    def throws(predictor):
+        return predictor.run({})[0].tolist()
+
+    path = Path("tests/fixtures/dice.pbtxt")
+    dice = scull.Predictor(path, seed=7)
+    first = throws(dice)
+    assert first == throws(scull.Predictor.from_memory(path.read_bytes(), seed=np.int64(7)))
+    assert first not in [throws(p) for p in (dice, dice.clone(), pickle.loads(pickle.dumps(dice)))]
+    dice.set_seed(7)
+    assert throws(dice) == first
+    with pytest.raises(ValueError, match="seed must be from 0"):
+        dice.set_seed(-1)
+
+
 def test_a_function_as_an_op():
     scull.register_op(
         "divide_into", lambda x, top: np.float32([top // int(x[0])]), attrs={"top": 1}

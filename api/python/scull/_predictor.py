@@ -1,6 +1,7 @@
 """Running a model."""
 
 import contextlib
+import operator
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -51,7 +52,8 @@ class Predictor:
     `model` is a folder, a program file, a path prefix or a `Model`. `device` is "cpu", "cuda" or
     "cuda:N". It uses no more `threads` than can run at once, and 0 means that many. `params` may
     name the weights file. The program's own file ops may read beneath it and in `allow_read`, and
-    write in `allow_write`. `allow_tf32` lets a GPU trade precision for speed.
+    write in `allow_write`. `allow_tf32` lets a GPU trade precision for speed. `seed` is given to
+    `set_seed`.
 
     A predictor survives a fork, and its pickle holds the whole model. It serves one thread at a
     time; give each thread a `clone`.
@@ -69,6 +71,7 @@ class Predictor:
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
         allow_tf32: bool = False,
+        seed: int | None = None,
     ) -> None:
         folders = _folders(allow_read), _folders(allow_write)
         settings = _Settings(
@@ -76,6 +79,8 @@ class Predictor:
         )
         source = model._core if isinstance(model, Model) else os.fspath(model)
         self._adopt(_core.Predictor(source, _core.Options(*settings)), settings)
+        if seed is not None:
+            self.set_seed(seed)
 
     @classmethod
     def from_memory(
@@ -91,6 +96,7 @@ class Predictor:
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
         allow_tf32: bool = False,
+        seed: int | None = None,
     ) -> "Predictor":
         """Loads the bytes of a program file and of a combined weights file.
 
@@ -104,6 +110,8 @@ class Predictor:
         predictor = object.__new__(cls)
         core = _core.Predictor.from_memory(*files, _core.Options(*settings), keep_copy)
         predictor._adopt(core, settings)
+        if seed is not None:
+            predictor.set_seed(seed)
         return predictor
 
     def _adopt(self, core: _core.Predictor, settings: _Settings) -> None:
@@ -154,6 +162,17 @@ class Predictor:
     def cancel(self) -> None:
         """Makes a `run` on another thread raise `Cancelled`. Between runs it does nothing."""
         self._core.cancel()
+
+    def set_seed(self, seed: int) -> None:
+        """Makes the random ops of later runs repeatable, and those of later clones.
+
+        A copy that a fork or a pickle makes draws other numbers until it is seeded too.
+        """
+        seed = operator.index(seed)
+        if not 0 <= seed < 2**64:
+            raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
+        with self._alone():
+            self._core.set_seed(seed)
 
     def shrink_memory(self) -> None:
         """Gives back the memory of activations. The next run takes what it needs again."""

@@ -1,4 +1,5 @@
 #include "kernels/common/unary.h"
+#include "kernels/common/math/erf_inverse.h"
 
 #include <numbers>
 
@@ -75,21 +76,6 @@ struct Digamma {
     const double r = 1 / (x * x);
     const double series = r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r / 240)));
     return static_cast<T>(sum + std::log(x) - 0.5 / x - series);
-  }
-};
-
-// Newton's method on log(erfc(y)), which is nearly a parabola, so it converges even in the tails.
-template <typename T>
-struct ErfInverse {
-  SCULL_DEVICE T operator()(T x) const {
-    const double target = std::log1p(-std::abs(static_cast<double>(x)));
-    double y = std::sqrt(-target);
-    for (int step = 0; step < 8 && std::isfinite(y); ++step) {
-      const double tail = std::erfc(y);
-      const double log_tail = y < 0.5 ? std::log1p(-std::erf(y)) : std::log(tail);
-      y += (log_tail - target) * tail * std::exp(y * y) * 0.886226925452758;  // sqrt(pi) / 2
-    }
-    return std::copysign(static_cast<T>(y), x);
   }
 };
 
