@@ -42,12 +42,12 @@ void FractionalPool(OpBuilder& op) {
 }  // namespace
 
 // clang-format off
-SCULL_PURE_OP(fractional_max_pool2d,
-              "The largest value in each window, and which pixel holds it. random_u places the "
-              "windows, which adjoin where kernel_size is 0.")
+SCULL_OP(fractional_max_pool2d,
+         "The largest value in each window, and which pixel holds it. The windows adjoin where "
+         "kernel_size is 0. random_u places them, and is drawn at each call if it is 0.")
     .With(FractionalPool<2>);
 
-SCULL_PURE_OP(fractional_max_pool3d, "fractional_max_pool2d for volumes.")
+SCULL_OP(fractional_max_pool3d, "fractional_max_pool2d for volumes.")
     .With(FractionalPool<3>);
 // clang-format on
 

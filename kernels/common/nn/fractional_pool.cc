@@ -4,9 +4,24 @@
 
 #include "kernels/common/strided.h"
 #include "ops/nn/window.h"
+#include "ops/random/seed.h"
 
 namespace scull {
 namespace {
+
+struct FractionalSpec : SeedSpec {
+  explicit FractionalSpec(const ExecutionContext& context)
+      : SeedSpec(context),
+        kernel_size(context.Attr<Ints>("kernel_size")),
+        random_u(context.Attr<float>("random_u")) {}
+
+  float NextU() const {
+    return random_u > 0 ? random_u : static_cast<float>(RandomBits(NextKey()).Unit());
+  }
+
+  DDim kernel_size;
+  float random_u;
+};
 
 struct FractionalSpan {
   int64_t begin, end;
@@ -35,14 +50,15 @@ void AddFractionalSpans(int64_t length, int64_t count, int64_t window, float u,
 }
 
 template <typename T, typename Context>
-void FractionalMaxPool(const Context& ctx, const DenseTensor& x, Ints kernel_size, float random_u,
+void FractionalMaxPool(const Context& ctx, const DenseTensor& x, const FractionalSpec& spec,
                        DenseTensor* out, DenseTensor* mask) {
-  SCULL_ENFORCE(random_u > 0, "random_u must be given");
+  const float u = spec.NextU();
   const Image from(x.dims(), false), to(out->dims(), false);
   std::vector<FractionalSpan> spans;
   for (int axis = 0; axis < 3; ++axis) {
-    const int64_t window = axis < from.first_axis() ? 1 : kernel_size[axis - from.first_axis()];
-    AddFractionalSpans(from.size[axis], to.size[axis], window, random_u, spans);
+    const int64_t window =
+        axis < from.first_axis() ? 1 : spec.kernel_size[axis - from.first_axis()];
+    AddFractionalSpans(from.size[axis], to.size[axis], window, u, spans);
   }
   const DenseTensor table = OnPlace(ctx, spans);
   const auto* layers = static_cast<const FractionalSpan*>(table.raw_data());

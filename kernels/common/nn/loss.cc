@@ -137,13 +137,13 @@ void SmoothLabels(const Context& ctx, const DenseTensor& x, const DenseTensor* p
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(bce_loss, PairLoss<BinaryEntropy>::Kernel, float);
-SCULL_COMMON_KERNEL(log_loss, LogLoss::Kernel, float);
-SCULL_COMMON_KERNEL(huber_loss, HuberLoss::Kernel, float);
-SCULL_COMMON_KERNEL(kldiv_loss, DivergenceLoss::Kernel, float);
-SCULL_COMMON_KERNEL(sigmoid_cross_entropy_with_logits, SigmoidLoss, float);
-SCULL_COMMON_KERNEL(nll_loss, LikelihoodLoss, float);
-SCULL_COMMON_KERNEL(softmax_with_cross_entropy, SoftmaxLoss, float);
-SCULL_COMMON_KERNEL(label_smooth, SmoothLabels, float);
+SCULL_COMMON_KERNEL(bce_loss, PairLoss<BinaryEntropy>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(log_loss, LogLoss::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(huber_loss, HuberLoss::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(kldiv_loss, DivergenceLoss::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(sigmoid_cross_entropy_with_logits, SigmoidLoss, SCULL_REALS);
+SCULL_COMMON_KERNEL(nll_loss, LikelihoodLoss, SCULL_REALS);
+SCULL_COMMON_KERNEL(softmax_with_cross_entropy, SoftmaxLoss, SCULL_REALS);
+SCULL_COMMON_KERNEL(label_smooth, SmoothLabels, SCULL_REALS);
 
 }  // namespace scull::math

@@ -142,7 +142,7 @@ void CtcAlign(const Context& ctx, const DenseTensor& input, const DenseTensor* i
 }  // namespace
 
 SCULL_REGISTER_KERNEL(crf_decoding, CPU, ALL_LAYOUT, CrfDecoding, float);
-SCULL_REGISTER_KERNEL(viterbi_decode, CPU, ALL_LAYOUT, ViterbiDecode, float);
+SCULL_REGISTER_KERNEL(viterbi_decode, CPU, ALL_LAYOUT, ViterbiDecode, float, double);
 SCULL_REGISTER_KERNEL(ctc_align, CPU, ALL_LAYOUT, CtcAlign, int32_t, int64_t);
 
 }  // namespace scull

@@ -96,3 +96,18 @@ def smoothing(r, op):
     x = probabilities(r, r.shape(2, 3))
     prior = r.choice(None, probabilities(r, [1, x.shape[-1]]))
     return Op(op, {"X": x, "PriorDist": prior}, {"epsilon": r.real(0, 1)})
+
+
+@cases("bce_loss")
+def in_double(r, op):
+    x, y = (r.floats([2, 3], 0.01, 0.99, "float64") for _ in range(2))
+    label = r.ints([2], 0, 2)
+    return r.choice(
+        Fn(F.binary_cross_entropy, x, y),
+        Fn(F.binary_cross_entropy_with_logits, x, y),
+        Fn(F.smooth_l1_loss, x, y),
+        Fn(F.kl_div, x, y),
+        Fn(F.nll_loss, x, label),
+        Fn(F.cross_entropy, x, label),
+        Fn(F.label_smooth, x),
+    )

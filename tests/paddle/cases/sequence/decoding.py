@@ -66,3 +66,9 @@ def gather_tree(r, op):
 def bad_parent(r, op):
     inputs = {"Ids": r.ints([2, 1, 2]), "Parents": r.ints([2, 1, 2], 2, 5)}
     return Op(op, inputs, error="parent of a beam")
+
+
+@cases("viterbi_decode")
+def viterbi_in_double(r, op):
+    scores = (np.float64(untied(r, shape)).round(5) for shape in ([2, 3, 4], [4, 4]))
+    return Fn(paddle.text.viterbi_decode, *scores, r.ints([2], 1, 3))
