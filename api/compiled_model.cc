@@ -3,6 +3,7 @@
 #include "framework/program/variables.h"
 #include "framework/program/verifier.h"
 #include "framework/registry/op_host.h"
+#include "ops/import/fused/lowering.h"
 #include "ops/import/half_precision.h"
 #include "ops/import/item_assignment.h"
 #include "ops/import/old_scalars.h"
@@ -52,6 +53,7 @@ Program Lower(Program program, const Limits& limits) {
   RefuseSparseTensors(program);
   WithUsersOpsApart(program, [&] {
     LowerOldOpVersions(program);
+    LowerFusedOps(program);
     LowerTensorArrays(program);
     Verify(program, limits);
     LowerStaticRnns(program);

@@ -12,6 +12,7 @@
 #include "framework/core/device_registry.h"
 #include "framework/program/verifier.h"
 #include "framework/registry/op_table.h"
+#include "ops/import/fused/lowering.h"
 
 namespace scull::cli {
 namespace {
@@ -67,7 +68,7 @@ Report Examine(const RunArguments& arguments, bool optimized) {
   for (const PlainOp& op : plain_ops) ++(*report.plain_ops)[{op.type, op.reason}];
   report.missing_ops = MissingOps(program);
   for (const auto& [type, count] : report.ops) {
-    if (OpRegistry::Has(type) && !OpRegistry::Schema(type).runs_on_host &&
+    if (OpRegistry::Has(type) && !OpRegistry::Schema(type).runs_on_host && !IsLoweredOp(type) &&
         !HasKernelOn(type, place)) {
       report.cpu_fallback_ops.push_back(type);
     }

@@ -9,6 +9,7 @@
 #include "api/cli/text.h"
 #include "framework/core/device_registry.h"
 #include "framework/registry/op_table.h"
+#include "ops/import/fused/lowering.h"
 
 namespace scull::cli {
 namespace {
@@ -87,6 +88,7 @@ std::string OpToJson(const std::string& type, const Strings& kinds) {
                      {"outputs", JsonStrings(Describe(schema.outputs))},
                      {"pir", JsonStrings(PirNames(schema))},
                      {"kernels", JsonObject(kernels)},
+                     {"lowered", IsLoweredOp(type) ? "true" : "false"},
                      {"declared_in", JsonString(SourceFile(op, op.at.file))},
                      {"computed_in", JsonStrings(KernelFiles(op))}});
 }
@@ -99,6 +101,7 @@ std::vector<Strings> Facts(const OpSchema& schema, const Strings& kinds) {
                                {"older names", absl::StrJoin(schema.older_types, ", ")},
                                {"in PIR", absl::StrJoin(PirNames(schema), ", ")}};
   for (const std::string& kind : kinds) rows.push_back({kind, KernelSummary(schema.type, kind)});
+  if (IsLoweredOp(schema.type)) rows.push_back({"lowered", "to other ops, on every device"});
   std::erase_if(rows, [](const Strings& row) { return row[1].empty(); });
   return rows;
 }
@@ -151,7 +154,7 @@ void ListOps(const std::string& name, bool json, bool markdown) {
     const OpInfo& op = GetOpInfo(name);
     std::vector<Strings> rows = Facts(op.schema, kinds);
     rows.push_back({"declared in", SourceFile(op, op.at.file)});
-    rows.push_back({"computed in", absl::StrJoin(KernelFiles(op), ", ")});
+    if (!IsLoweredOp(name)) rows.push_back({"computed in", absl::StrJoin(KernelFiles(op), ", ")});
     PrintLine(StrCat(op.schema.type, ": ", op.schema.doc));
     PrintTable(rows, "  ");
   } else {
@@ -161,7 +164,7 @@ void ListOps(const std::string& name, bool json, bool markdown) {
       Strings places = kinds;
       std::erase_if(places,
                     [&](const std::string& kind) { return !HasKernelOn(type, Place(kind)); });
-      rows.push_back({type, absl::StrJoin(places, " "),
+      rows.push_back({type, IsLoweredOp(type) ? "lowered" : absl::StrJoin(places, " "),
                       schema.type == type ? schema.doc : "Read as " + schema.type + "."});
     }
     PrintTable(rows);

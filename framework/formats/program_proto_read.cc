@@ -153,13 +153,21 @@ bool IsDebugAttr(std::string_view name) {
          name == "op_role_var" || name == "op_device";
 }
 
+// After optimising, Paddle writes these both as an op's own and as hints for its run. The last
+// counts.
+bool MayBeRepeated(std::string_view name) {
+  return name == "use_mkldnn" || name == "use_onednn" || name == "use_cudnn" || name == "is_test" ||
+         name == "mkldnn_data_type";
+}
+
 OpDesc ReadOp(const wire::OpDesc& desc, DebugAttrs debug_attrs) {
   SCULL_ENFORCE(!desc.type().empty(), "an op has no type");
   OpDesc op{desc.type(), ReadSlots(desc.inputs()), ReadSlots(desc.outputs()), {}, desc.is_target()};
   for (const wire::OpDesc::Attr& attr : desc.attrs()) {
     if (debug_attrs == DebugAttrs::kDrop && IsDebugAttr(attr.name())) continue;
-    const bool is_new = op.attrs.emplace(attr.name(), ReadAttr(attr)).second;
-    SCULL_ENFORCE(is_new, "op ", op.type, " has two attributes named '", attr.name(), "'");
+    const bool is_new = op.attrs.insert_or_assign(attr.name(), ReadAttr(attr)).second;
+    SCULL_ENFORCE(is_new || MayBeRepeated(attr.name()), "op ", op.type,
+                  " has two attributes named '", attr.name(), "'");
   }
   return op;
 }

@@ -58,23 +58,6 @@ void LowerProposalOffsets(BlockWriter& out, OpDesc op) {
   out.Emit({"cast", {{"X", {sums}}}, {{"Out", ends.mapped()}}, {{"out_dtype", DataType::kInt64}}});
 }
 
-// Paddle's oneDNN passes fold the reshaping and transposing of attention heads into the product.
-void LowerFoldedMatmul(BlockWriter& out, OpDesc op) {
-  for (const std::string slot : {"X", "Y"}) {
-    const auto shape = TakeAttr<IntList>(op, "fused_reshape_" + slot);
-    const auto axes = TakeAttr<IntList>(op, "fused_transpose_" + slot);
-    if (shape.empty() || axes.empty()) continue;
-    const std::string heads = out.Apply("reshape2", {{"X", op.Inputs(slot)}}, {{"shape", shape}});
-    op.inputs[slot] = {out.Apply("transpose2", {{"X", {heads}}}, {{"axis", axes}})};
-  }
-  const auto shape = TakeAttr<IntList>(op, "fused_reshape_Out");
-  const auto axes = TakeAttr<IntList>(op, "fused_transpose_Out");
-  if (shape.empty() || axes.empty()) return out.Emit(std::move(op));
-  out.EmitChain(std::move(op), "Out",
-                {{.type = "transpose2", .attrs = {{"axis", axes}}},
-                 {.type = "reshape2", .attrs = {{"shape", shape}}}});
-}
-
 using Lowering = void (*)(BlockWriter&, OpDesc);
 
 Lowering LoweringOf(const Program& program, std::string_view type) {
@@ -82,7 +65,6 @@ Lowering LoweringOf(const Program& program, std::string_view type) {
   if (type == "hard_shrink" && PrecedesFirstChange(program, type)) return LowerHardShrink;
   if (type == "roi_align" || type == "roi_pool") return LowerRegionOffsets;
   if (type == "generate_proposals" || type == "generate_proposals_v2") return LowerProposalOffsets;
-  if (type == "matmul" || type == "matmul_v2") return LowerFoldedMatmul;
   return [](BlockWriter& out, OpDesc op) { out.Emit(std::move(op)); };
 }
 

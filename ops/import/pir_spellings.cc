@@ -10,6 +10,7 @@ namespace scull {
 namespace {
 
 constexpr std::string_view kOwnDialect = "pd_op.";
+constexpr std::string_view kOneDnnDialect = "onednn_op.";  // the same ops, once optimised
 constexpr std::string_view kCustomDialect = "custom_op.";
 
 std::vector<std::string> Words(const char* list) {
@@ -59,6 +60,9 @@ PirSpellings::Entry PirSpellings::Find(std::string_view name) const {
   if (const auto found = by_name_.find(std::string(name)); found != by_name_.end()) {
     return found->second;
   }
+  if (name.starts_with(kOneDnnDialect) && !OpRegistry::Has(name)) {
+    return Find(StrCat(kOwnDialect, name.substr(kOneDnnDialect.size())));
+  }
   if (name.starts_with(kCustomDialect)) {
     static constexpr PirSpelling kAsDeclared;
     const std::string_view type = name.substr(kCustomDialect.size());
@@ -69,6 +73,9 @@ PirSpellings::Entry PirSpellings::Find(std::string_view name) const {
 
 OpDesc PirSpellings::Translate(std::string_view name, std::vector<Variables> operands,
                                std::vector<Variables> results, AttributeMap attrs) const {
+  // Before Paddle 3.3, this was the name of the fused op.
+  if (name == "pd_op.rms_norm" && attrs.contains("quant_scale"))
+    name = "pd_op.fused_rms_norm_quant";
   Entry entry = Find(name);
   if (name.ends_with('_') && !entry.is_users) {  // an in-place op is read as the plain one
     const Entry plain = Find(name.substr(0, name.size() - 1));

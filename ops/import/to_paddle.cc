@@ -4,6 +4,7 @@
 
 #include "framework/program/verifier.h"
 #include "framework/registry/op_registry.h"
+#include "ops/import/fused/lowering.h"
 #include "ops/import/single_assignment.h"
 #include "ops/passes/graph.h"
 #include "ops/passes/passes.h"
@@ -23,7 +24,7 @@ bool IsGivenAsOperand(const OpDesc& op, const AttrSpec& attr) {
 }
 
 bool NeedsRespelling(const OpDesc& op) {
-  if (!OpRegistry::Has(op.type)) return false;
+  if (!OpRegistry::Has(op.type) || IsLoweredOp(op.type)) return false;
   return HasConvolutionBias(op) ||
          std::ranges::any_of(OpRegistry::Schema(op.type).attrs,
                              [&](const AttrSpec& attr) { return IsGivenAsOperand(op, attr); });
@@ -69,6 +70,7 @@ Model SpellForPaddle(Model model) {
     return std::ranges::any_of(block.ops, NeedsRespelling);
   };
   if (std::ranges::none_of(model.program.blocks, needs_respelling)) return model;
+  LowerFusedOps(model.program);
   Verify(model.program);
   LowerToSingleAssignment(model.program);
   Compilation compilation(model, CPUPlace());

@@ -27,8 +27,11 @@ void AttentionRule(InferShapeContext& context) {
   SCULL_ENFORCE(v.Slice(0, 3) == k.Slice(0, 3), "k and v differ before their last axis");
   SCULL_ENFORCE_GT(k[1], 0, "number of keys");
   SCULL_ENFORCE(k[2] > 0 && q[2] % k[2] == 0, q[2], " heads of q cannot share ", k[2], " of k");
-  // With other numbers, Paddle's libraries disagree on where the diagonal lies.
-  if (context.Attr<bool>("causal")) SCULL_ENFORCE_EQ(k[1], q[1], "number of keys, being causal");
+  if (context.Attr<bool>("causal") && context.Attr<bool>("takes_earlier_keys")) {
+    SCULL_ENFORCE_GE(k[1], q[1], "number of keys, being causal");
+  } else if (context.Attr<bool>("causal")) {
+    SCULL_ENFORCE_EQ(k[1], q[1], "number of keys, being causal");
+  }
   if (context.HasInput("attn_mask")) {
     const DataType mask = context.InputTensor("attn_mask").dtype();
     SCULL_ENFORCE(IsFloatingPoint(mask), "attn_mask is added to the scores, so cannot be ", mask);
@@ -38,6 +41,11 @@ void AttentionRule(InferShapeContext& context) {
 }
 
 void UpgradeAttention(OpDesc& op) {
+  // FlashAttention lines the last query up with the last key. memory_efficient_attention, which PIR
+  // leaves known only by an attribute, does not.
+  if (op.type == "memory_efficient_attention" || op.attrs.contains("dropout_p")) {
+    op.attrs["takes_earlier_keys"] = false;
+  }
   op.inputs.erase("fixed_seed_offset");
   MoveSlot(op.inputs, "query", "q");
   MoveSlot(op.inputs, "key", "k");
@@ -69,6 +77,7 @@ SCULL_PURE_OP(flash_attn, "softmax(scale * q k' + attn_mask) v, on [batch, lengt
     .Input("attn_mask").Optional()
     .Attr<bool>("causal", false)
     .Attr<float>("scale", -1)  // negative for 1 / sqrt(size)
+    .Attr<bool>("takes_earlier_keys", true).ForRule()
     .Output("out").OfRank(4)
     .ForTraining("softmax")
     .ForTraining("softmax_lse")

@@ -120,6 +120,13 @@ class CommandLine(CommandTest):
         printed = self.succeeds("inspect", program, "--optimized")
         self.assertIn("1  scale: there is no tuned kernel for float64", printed)
 
+    def test_fused_ops_are_neither_missing_nor_left_to_the_cpu(self):
+        model = "tests/fixtures/writers/optimized_onednn.convolutions"
+        report = json.loads(self.succeeds("inspect", model, "--json"))
+        self.assertIn("fused_conv2d", report["ops"])
+        self.assertEqual((report["missing_ops"], report["cpu_fallback_ops"]), ([], []))
+        self.assertIn("lowered", self.succeeds("ops", "fused_conv2d"))
+
     def test_names_from_a_file_stay_text(self):
         program = self.edited('type: "scale"', r'type: "a\"\\\n\033[2J字"')
         report = json.loads(self.succeeds("inspect", program, "--json"))

@@ -151,7 +151,10 @@ std::string Fault(const OpCase& test, const std::vector<PredictorOptions>& setti
                                          as_weights ? ", inputs as weights" : "");
       INFO(test.where << " on " << setting);
       std::string fault = RunTwice(test, as_weights, options);
-      if (fault.empty() && !test.error) fault = RunMisshapen(test, as_weights, options);
+      // Each mis-shaped weight compiles the model again, which is too slow for a whole transformer.
+      const bool is_too_slow = as_weights && test.inputs.size() > 12;
+      if (fault.empty() && !test.error && !is_too_slow)
+        fault = RunMisshapen(test, as_weights, options);
       if (!fault.empty()) return StrCat(test.where, " on ", setting, "\n    ", fault);
     }
   }

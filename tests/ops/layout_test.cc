@@ -21,7 +21,7 @@ std::string FamilyAndName(const std::string& path, const std::regex& layer) {
 
 // Where each built-in op is declared. Older names of an op are left out.
 std::map<std::string, std::string> Declarations() {
-  const std::regex layer(R"((?:.*/)?ops/(\w+/\w+)\.cc)");
+  const std::regex layer(R"((?:.*/)?ops/(?:import/)?(\w+/\w+)\.cc)");
   std::map<std::string, std::string> files;
   for (const std::string& type : OpRegistry::Types()) {
     const OpInfo& op = GetOpInfo(type);

@@ -32,6 +32,8 @@ FIXTURES = """
     lite_protobuf_int16.embedding lite_sparse.pruned lite_opencl.residual
     lite_opencl.stacked_activations lite_x86.static_ptq.convolutions lite_arm.static_ptq.shared
     lite_arm.static_ptq_onnx_full.attention
+    optimized_onednn.convolutions optimized_onednn.activations optimized_onednn.residual.pir
+    optimized_onednn.attention optimized_onednn.attention.pir optimized_onednn.fusions.pir
     training.adam training.adam.pir training.forward training.forward.pir
 """.split()  # noqa: SIM905
 

@@ -1,5 +1,6 @@
 """Has Paddle compute a case, and turns it into the record that tests/ops/ reads."""
 
+import itertools
 import json
 import re
 import tempfile
@@ -40,6 +41,7 @@ KINDS = {bool: "BOOLEAN", int: "INT", float: "FLOAT", complex: "SCALAR", str: "S
 BOOKKEEPING = ("op_", "use_mkldnn", "use_cudnn", "with_quant_attr")
 SCRATCH = tempfile.TemporaryDirectory()
 EXPORTS: dict[Hashable, tuple[str, Any, list[str]]] = {}
+RUNS = itertools.count()
 
 
 def array_of(value: Any) -> Any:
@@ -180,15 +182,19 @@ def list_unused_slots(desc: Any) -> None:
 
 
 def run_op(desc: Any, inputs: dict[str, Any], fetched: list[str]) -> list[Lod]:
+    # oneDNN remembers a weight by its variable's name, so each run has names of its own.
+    suffix = f".{next(RUNS)}"
+    for slot in (*desc.inputs, *desc.outputs):
+        slot.arguments[:] = [name + suffix for name in slot.arguments]
     scope = core.Scope()
     for name, value in inputs.items():
-        set_tensor(scope.var(name).get_tensor(), value)
+        set_tensor(scope.var(name + suffix).get_tensor(), value)
     for slot in desc.outputs:
         for name in slot.arguments:
             scope.var(name).get_tensor()
     list_unused_slots(desc)
     core.Operator.create(desc.SerializeToString()).run(scope, CPU)
-    return [from_paddle(scope.find_var(name).get_tensor()) for name in fetched]
+    return [from_paddle(scope.find_var(name + suffix).get_tensor()) for name in fetched]
 
 
 def dtype_of(value: Any) -> Any:

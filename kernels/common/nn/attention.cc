@@ -13,15 +13,15 @@ DenseTensor Penalised(const PlaceContext& ctx, const DenseTensor& scores, const 
   return sum;
 }
 
-// Rules out what lies above the diagonal of the last two axes.
+// Rules out what lies above the diagonal of the last two axes that starts at column `first`.
 template <typename T>
-DenseTensor CausalMask(const PlaceContext& ctx, const DDim& dims) {
+DenseTensor CausalMask(const PlaceContext& ctx, const DDim& dims, int64_t first = 0) {
   const int64_t columns = dims.at(-1);
   DenseTensor mask(kDataTypeOf<T>, {dims.at(-2), columns});
   T* penalty = ctx.Alloc<T>(&mask);
   ctx.Launch(mask.numel(), [=] SCULL_DEVICE(int64_t i) {
     const int64_t row = i / columns, column = i % columns;
-    penalty[i] = column > row ? -INFINITY : 0;
+    penalty[i] = column > first + row ? -INFINITY : 0;
   });
   return mask;
 }
@@ -59,7 +59,8 @@ void Attention(const Context& ctx, const DenseTensor& q, const DenseTensor& k, c
                        Reordered(ctx, k, {0, 2, 3, 1}), &scores,
                        scale < 0 ? 1 / std::sqrt(static_cast<float>(size)) : scale);
   if (mask) scores = Penalised<float>(ctx, scores, *mask);
-  if (causal) scores = Penalised<float>(ctx, scores, CausalMask<float>(ctx, scores.dims()));
+  if (causal)
+    scores = Penalised<float>(ctx, scores, CausalMask<float>(ctx, scores.dims(), keys - queries));
 
   DenseTensor weights(DataType::kFloat32, scores.dims());
   SoftmaxAlong<float>(ctx, scores, -1, false, &weights);

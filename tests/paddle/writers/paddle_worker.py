@@ -16,6 +16,7 @@ from layers import LAYERS
 from model_cases import Case
 from model_worker import IS_PIR, reference
 from networks import NETWORKS, QUANTIZABLE
+from optimizers import OPTIMIZED
 from quantizers import DYNAMIC, STATIC, export
 
 # An option that only changes the numbers in a file is tried on one network.
@@ -93,6 +94,10 @@ def recipes():
     made["training.adam"] = partial(make_training, paddle.optimizer.Adam)
     made["training.forward"] = partial(make_training, None)
     made |= {f"float.{name}": partial(make, export, *net) for name, net in NETWORKS.items()}
+    for method, optimize in OPTIMIZED.items():
+        made |= {
+            f"{method}.{name}": partial(make, optimize, *net) for name, net in NETWORKS.items()
+        }
     for method, quantize in (DYNAMIC if IS_PIR else DYNAMIC | STATIC).items():
         for name, network in QUANTIZABLE.items():
             if name == "convolutions" or not method.endswith(ON_ONE_NETWORK):

@@ -24,7 +24,7 @@ def attention(r, op):
     causal, is_flash = r.flag(), op == "flash_attn"
     batch, shared, size = r.integers(3, 1, 2)
     queries, group = r.integer(2, 3), r.choice(1, 2)
-    keys = queries if causal else r.integer(1, 3)
+    keys = queries + r.choice(0, 2) * is_flash if causal else r.integer(1, 3)
     dtype = r.choice("float32", "float16")
     q = r.floats([batch, queries, shared * group, size + 1], dtype=dtype)
     k, v = (r.floats([batch, keys, shared, size + 1], dtype=dtype) for _ in "kv")
@@ -34,7 +34,7 @@ def attention(r, op):
     wide_k, wide_v = (np.repeat(x, group, 2).astype("float64") for x in (k, v))
     scores = np.einsum("bqhd,bkhd->bhqk", q, wide_k) * (scale if scale > 0 else (size + 1) ** -0.5)
     weights = np.exp(scores if mask is None else scores + mask)
-    weights = np.tril(weights) if causal else weights
+    weights = np.tril(weights, keys - queries) if causal else weights
     out = np.einsum("bhqk,bkhd->bqhd", weights / weights.sum(-1, keepdims=True), wide_v)
     if is_flash:
         inputs = {"q": q, "k": k, "v": v, "attn_mask": mask}
@@ -53,9 +53,16 @@ def attention(r, op):
 
 @cases("flash_attn")
 def refused(r, op):
-    shape, error = r.choice(([1, 3, 2, 2], "being causal"), ([1, 2, 3, 2], "cannot share"))
+    shape, error = r.choice(([1, 1, 2, 2], "being causal"), ([1, 2, 3, 2], "cannot share"))
     inputs = {"q": r.floats([1, 2, 2, 2]), "k": r.floats(shape), "v": r.floats(shape)}
     return Op(op, inputs, {"causal": True}, ["out"], error=error)
+
+
+@cases("memory_efficient_attention")
+def earlier_keys(r, op):
+    inputs = {"query": r.floats([1, 2, 1, 2])}
+    inputs |= {slot: r.floats([1, 3, 1, 2]) for slot in ("key", "value")}
+    return Op(op, inputs, {"causal": True}, ["output"], error="being causal")
 
 
 @cases("flash_attn")
