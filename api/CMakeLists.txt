@@ -13,11 +13,13 @@ set_target_properties(scull PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJ
 include(public_headers.cmake)
 scull_publish_header(api/scull.h)
 scull_publish_header(api/c/scull.h)
+scull_publish_header(api/c/plugin.h)
 scull_publish_header(api/lite/paddle_api.h)
 if(SCULL_CUDA)
   scull_publish_header(api/cuda.h)
 endif()
 
+add_subdirectory(extension)
 add_subdirectory(cli)
 if(SKBUILD)
   add_subdirectory(python)

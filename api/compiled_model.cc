@@ -15,6 +15,7 @@
 #include "ops/import/training.h"
 #include "ops/import/training_noise.h"
 #include "ops/import/users_ops.h"
+#include "ops/import/written_inputs.h"
 
 namespace scull {
 namespace {
@@ -59,6 +60,7 @@ Program Lower(Program program, const Limits& limits) {
     LowerStaticRnns(program);
     LowerOldScalars(program);
     LowerTrainingNoise(program);
+    LowerWrittenInputs(program);
     LowerHalfPrecision(program);
     LowerToSingleAssignment(program);
     LowerItemAssignments(program);

@@ -46,6 +46,7 @@ foreach(linkage "" _static)
   install(EXPORT scull${linkage}-targets NAMESPACE scull:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scull)
 endforeach()
 
+install(TARGETS scull_extension EXPORT scull-targets)
 add_subdirectory(inference)
 
 if(SCULL_CUDA)
@@ -80,7 +81,7 @@ find_package(PkgConfig REQUIRED)
 execute_process(
   COMMAND ${PKG_CONFIG_EXECUTABLE} --static --libs protobuf libhwy libjpeg spdlog ${abseil_packages}
   OUTPUT_VARIABLE static_flags OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-foreach(package scull scull-lite scull-inference scull-inference-c)
+foreach(package scull scull-lite scull-inference scull-inference-c scull-extension)
   configure_file(${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()

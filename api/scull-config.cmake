@@ -1,7 +1,7 @@
-# find_package(scull) gives scull::scull, scull::c, scull::lite, scull::inference and
-# scull::inference_c, which need nothing else. The first four also exist with _static, where the
-# development files of Scull's own dependencies are found; find_package(scull COMPONENTS static)
-# insists on them.
+# find_package(scull) gives scull::scull, scull::c, scull::lite, scull::inference,
+# scull::inference_c and scull::extension, which need nothing else. The first four also exist with
+# _static, where the development files of Scull's own dependencies are found;
+# find_package(scull COMPONENTS static) insists on them.
 
 include(${CMAKE_CURRENT_LIST_DIR}/scull-targets.cmake)
 

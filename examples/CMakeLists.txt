@@ -32,3 +32,4 @@ if(SCULL_CUDA)
 endif()
 
 add_subdirectory(ocr)
+add_subdirectory(plugins)

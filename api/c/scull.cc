@@ -1,5 +1,6 @@
 #include "api/c/scull.h"
 
+#include "api/extension/declarations.h"
 #include "api/plugin.h"
 #include "api/predictor.h"
 
@@ -84,6 +85,10 @@ using scull::Span;
 
 SCULL_API const char* scull_version() { return SCULL_VERSION; }
 SCULL_API const char* scull_last_error() { return scull::last_error.data(); }
+
+SCULL_API int scull_add_plugin(scull_plugin_entry entry) {
+  return Guarded([&] { scull::plugins::AddPlugin(entry); });
+}
 
 SCULL_API int scull_load_plugin(const char* path) {
   return Guarded([&] { scull::LoadPlugin(Required(path, "path")); });

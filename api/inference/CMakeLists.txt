@@ -57,6 +57,10 @@ foreach(name inference_api common config predictor tensor types utils)
   scull_alias_header(paddle/include/pd_${name}.h pd_${name}.h)
   scull_alias_header(paddle/fluid/inference/capi_exp/pd_${name}.h pd_${name}.h)
 endforeach()
+# Paddle's download has the header for custom ops too, and its demos rely on that.
+foreach(path paddle/extension.h experimental/ext_all.h paddle/include/experimental/ext_all.h)
+  scull_alias_header(${path} ../extension/paddle/extension.h)
+endforeach()
 
 foreach(target scull_inference scull_inference_static paddle_inference_c)
   target_include_directories(${target} INTERFACE

@@ -9,4 +9,7 @@ set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 set_target_properties(scull_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS _core DESTINATION .)
 install(TARGETS scull_cli DESTINATION bin)
+# For scull.build_plugin.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/scull/extension DESTINATION include/scull)
+install(FILES ${PROJECT_BINARY_DIR}/include/scull/c/plugin.h DESTINATION include/scull/c)
 install(TARGETS scull LIBRARY DESTINATION lib NAMELINK_SKIP)

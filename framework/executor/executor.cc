@@ -177,6 +177,7 @@ inline void Executor::RunStep(Step& step) {
   for (Variable* variable : step.written_in_place) Unshare(*variable);
   step.bound.Refresh();
   if (step.may_amend_input) HandOverInput(step.bound.context());
+  running_ = &step;
   arena_.Serve(&step.leases);
   step.bound.Compute();
   arena_.Serve(nullptr);
@@ -188,6 +189,11 @@ void Executor::HandOverInput(const ExecutionContext& context) const {
   const auto& input = context.InputVarsAt(0)[0]->Get<DenseTensor>();
   if (!arena_.HasSlotToItself(input)) return;
   context.OutputVarsAt(0)[0]->GetMutable<DenseTensor>()->ShareBufferWith(input);
+}
+
+bool Executor::MayOverwrite(const Variable& input) const {
+  return std::ranges::count(running_->last_uses, &input) > 0 &&
+         arena_.HasSlotToItself(input.Get<DenseTensor>());
 }
 
 void Executor::RunAndTime(Step& step) {

@@ -45,6 +45,7 @@ class Executor final : OpHost {
   struct Step;
 
   bool IsConstant(const std::string& name) const override { return constants_.contains(name); }
+  bool MayOverwrite(const Variable& input) const override;
   bool KeepsSmallWorkOnHost() const override { return true; }
   detail::RandomSource& random_source() override {
     return random_ ? *random_ : OpHost::random_source();
@@ -68,6 +69,7 @@ class Executor final : OpHost {
   std::vector<std::vector<std::optional<Step>>> blocks_;  // optional, since a Step cannot move
   std::vector<Variable*> temporaries_;
   std::vector<Variable*> kept_;
+  const Step* running_ = nullptr;
   int64_t passes_ = 0;
   const Interruption* interruption_ = nullptr;
   Profile* profile_ = nullptr;

@@ -14,6 +14,10 @@ std::filesystem::path LibraryHolding(const void* address) {
   return dladdr(address, &library) ? library.dli_fname : "";
 }
 
+void* FindSymbol(const OpenedLibrary& library, const char* name) {
+  return dlsym(library.handle, name);
+}
+
 std::filesystem::path OwnLibraryPath() {
   return LibraryHolding(reinterpret_cast<void*>(&OwnLibraryPath));
 }

@@ -18,6 +18,9 @@ struct OpenedLibrary {
 // Binds all its symbols now, and shows them to no other library. It is never closed.
 OpenedLibrary OpenLibrary(const std::filesystem::path& path);
 
+// Null if the library does not export it.
+void* FindSymbol(const OpenedLibrary& library, const char* name);
+
 // The library or program whose code or constants include `address`. Empty if there is none.
 std::filesystem::path LibraryHolding(const void* address);
 

@@ -20,6 +20,16 @@ void DropUndeclaredOutputs(OpDesc& op, const OpSchema& schema) {
   });
 }
 
+constexpr const char* kHowToSupply =
+    ". For a custom op that was written for Paddle, call scull.build_plugin([\"ops.cc\"]) on its "
+    "sources in Python, or compile them with the flags of `pkg-config --cflags scull-extension` "
+    "and pass the library to --plugin or load_plugin; see docs/plugins.md";
+
+// A legacy program does not say which of its ops are not Paddle's own.
+bool MayBeCustom(const std::string& type) {
+  return !type.starts_with("pd_op.") && !type.starts_with('_');
+}
+
 class Verifier {
  public:
   Verifier(Program& program, const Limits& limits)
@@ -112,7 +122,8 @@ void Verify(Program& program, const Limits& limits) {
     const std::string hint = missing.size() == 1 ? DidYouMean(missing[0], OpRegistry::Types()) : "";
     Fail(StatusCode::kUnimplemented, "the program uses ", missing.size(),
          missing.size() == 1 ? " op" : " ops",
-         " that Scull lacks and a plug-in could supply: ", absl::StrJoin(missing, ", "), hint);
+         " that Scull lacks and a plug-in could supply: ", absl::StrJoin(missing, ", "), hint,
+         std::ranges::any_of(missing, MayBeCustom) ? kHowToSupply : "");
   }
   for (const Block& block : program.blocks) {
     for (const auto& [name, var] : block.vars) {

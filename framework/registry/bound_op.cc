@@ -31,6 +31,13 @@ BoundOp::BoundOp(const OperatorBase& op, const Scope& scope, OpHost& host)
 
 BoundOp::~BoundOp() = default;
 
+BoundOp& BoundOp::Of(const ExecutionContext& context) {
+  struct Opener : ExecutionContext {
+    BoundOp& bound() const { return bound_; }
+  };
+  return Opener{context}.bound();
+}
+
 void BoundOp::BindSlots() {
   const auto add = [&](Variable* variable, const SlotSpec& slot) {
     arguments_.push_back(variable);

@@ -45,7 +45,12 @@ class BoundOp {
   const OperatorBase& op() const { return op_; }
   const OpSchema& schema() const { return schema_; }
   const ExecutionContext& context() const { return context_; }
+  const OpHost& host() const { return host_; }
   std::string DescribeKernel() const;
+
+  // For the plug-in table, which needs more than a context offers.
+  static BoundOp& Of(const ExecutionContext& context);
+  void SetOutput(Variable* const& argument, const DDim& dims, DataType dtype);
 
  private:
   friend class ExecutionContext;
@@ -99,7 +104,6 @@ class BoundOp {
   void NoteInputs();
   void AddStandIn(size_t argument);
   void RunShapeRule();
-  void SetOutput(Variable* const& argument, const DDim& dims, DataType dtype);
   void InheritLoD();
   void ChooseKernel();
   bool IsSmallHostWork();

@@ -11,6 +11,8 @@ namespace detail {
 class RandomSource;
 }
 
+class Variable;
+
 // Tensors of at most this many elements count as shape arithmetic.
 inline constexpr int64_t kSmallTensor = 32;
 
@@ -22,6 +24,8 @@ class OpHost {
   virtual ~OpHost() = default;
 
   virtual bool IsConstant(const std::string& /*variable*/) const { return false; }
+  // Whether nothing could see it if the running op changed the elements of this input.
+  virtual bool MayOverwrite(const Variable& /*input*/) const { return false; }
   // Shape arithmetic sent to a device would have to be waited for, so a program keeps it here.
   virtual bool KeepsSmallWorkOnHost() const { return false; }
   virtual detail::RandomSource& random_source();  // here, the thread's own

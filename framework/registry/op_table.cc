@@ -142,14 +142,18 @@ bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at) {
   return true;
 }
 
+void NoteRegistrationError(const std::string& type, const std::string& error) {
+  const ForkSafeLock lock(table_mutex);
+  rows()[type].SetError(error);
+}
+
 bool detail::RegisterOpClass(const char* type, OpProtoAndCheckerMaker* maker,
                              OperatorFactory factory, bool has_run_impl, SourceLocation at) {
   OpSchema schema;
   try {
     if (maker) schema = maker->MakeSchema();
   } catch (const std::exception& error) {
-    const ForkSafeLock lock(table_mutex);
-    rows()[type].SetError(StrCat("the maker of op '", type, "' at ", at, ": ", error.what()));
+    NoteRegistrationError(type, StrCat("the maker of op '", type, "' at ", at, ": ", error.what()));
   }
   schema.type = type;
   schema.amends_input = false;  // a maker that was compiled against older headers leaves it unset

@@ -27,6 +27,9 @@ SCULL_API bool RegisterOp(OpInfo info);
 // For an op that has been registered, and not used yet.
 SCULL_API bool SetTraits(const std::string& type, OpTraits traits, SourceLocation at);
 
+// Any later use of the op throws this.
+void NoteRegistrationError(const std::string& type, const std::string& error);
+
 // Throws if the op is unknown or wrongly registered. The result lives as long as the process.
 SCULL_API const OpInfo& GetOpInfo(std::string_view type);
 

@@ -12,21 +12,6 @@ const AttrSpec* FindAttr(const OpSchema& schema, std::string_view name) {
   return found == schema.attrs.end() ? nullptr : &*found;
 }
 
-// As DefaultKernelType: that of `source` if it is given, or else that of the first input.
-DataType TypeFrom(const OpSchema& schema, std::string_view source, const TypeContext& context) {
-  if (FindAttr(schema, source)) {
-    const Attribute* given = context.FixedAttr(source);
-    if (!given) return DataType::kUndefined;
-    if (given->As<DataType>() != DataType::kUndefined) return given->As<DataType>();
-  } else if (!context.op().Inputs(source).empty()) {
-    return context.Input(source).dtype;
-  }
-  for (const SlotSpec& slot : schema.inputs) {
-    if (!context.op().Inputs(slot.name).empty()) return context.Input(slot.name).dtype;
-  }
-  return DataType::kFloat32;
-}
-
 int WidestRank(const OpSchema& schema, const TypeContext& context) {
   int widest = 0;
   for (const SlotSpec& slot : schema.inputs) {
@@ -63,6 +48,20 @@ int TypeContext::LengthOf(std::string_view attr) const {
   return count > 1 ? count : kUnknownRank;
 }
 
+DataType TypeFrom(const OpSchema& schema, std::string_view source, const TypeContext& context) {
+  if (FindAttr(schema, source)) {
+    const Attribute* given = context.FixedAttr(source);
+    if (!given) return DataType::kUndefined;
+    if (given->As<DataType>() != DataType::kUndefined) return given->As<DataType>();
+  } else if (!context.op().Inputs(source).empty()) {
+    return context.Input(source).dtype;
+  }
+  for (const SlotSpec& slot : schema.inputs) {
+    if (!context.op().Inputs(slot.name).empty()) return context.Input(slot.name).dtype;
+  }
+  return DataType::kFloat32;
+}
+
 ValueType Common(ValueType a, ValueType b) {
   if (a.dtype == kNoElements) a.dtype = b.dtype;
   if (b.dtype == kNoElements) b.dtype = a.dtype;
@@ -81,7 +80,9 @@ ValueType InferType(const OpSchema& schema, const OpTraits& traits, const SlotSp
   const bool follows_kernel = is_elementwise || (traits.is_built_in && schema.shape_rule &&
                                                  output.use != SlotUse::kVariable);
   ValueType type{dtype.value, rank.value};
-  if (dtype.function) {
+  if (traits.foreign) {
+    type.dtype = traits.foreign->OutputType(&output - schema.outputs.data(), context);
+  } else if (dtype.function) {
     type.dtype = dtype.function(context);
   } else if (dtype.source) {
     type.dtype = TypeFrom(schema, dtype.source, context);

@@ -77,7 +77,7 @@ std::string AttrMismatch(const OpSchema& schema, std::span<const Parameter> para
 }  // namespace
 
 std::string SignatureMismatch(const OpSchema& schema, const detail::KernelEntry& kernel) {
-  if (kernel.function == nullptr) return {};
+  if (kernel.parameters.empty()) return {};
   const std::span<const Parameter> parameters = kernel.parameters;
   if (!std::ranges::is_sorted(parameters, {}, &Parameter::role)) {
     return "its parameters must be the inputs, then the attributes, then the outputs";

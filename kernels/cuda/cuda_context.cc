@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "framework/core/device_registry.h"
+#include "framework/core/device_stream.h"
 #include "kernels/cuda/gpu_check.h"
 #include "kernels/cuda/status.h"
 
@@ -17,6 +18,10 @@ std::unique_ptr<DeviceContext> MakeContext(const Place& place, const DeviceOptio
 }
 
 [[maybe_unused]] const bool kRegistered = RegisterDevice(CUDAContext::kKind, MakeContext);
+[[maybe_unused]] const bool kLendsItsStream =
+    RegisterStreamGetter(CUDAContext::kKind, [](const DeviceContext& context) -> void* {
+      return static_cast<const CUDAContext&>(context).stream();
+    });
 
 // A stream and its pool. Each buffer holds on to them, because it may outlive its context.
 struct Queue {

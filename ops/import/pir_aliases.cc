@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "framework/registry/op_table.h"
+
 namespace scull {
 namespace {
 
@@ -281,9 +283,18 @@ class PossibleAliases {
   absl::flat_hash_map<int64_t, int64_t> tags_;
 };
 
+// An op of the plug-in table may write to any operand, which LowerWrittenInputs sees to.
+bool DeclaresItsWrites(std::string_view name) {
+  if (!name.starts_with("custom_op.") || !name.ends_with('_')) return false;
+  name.remove_prefix(name.find('.') + 1);
+  if (!OpRegistry::Has(name)) name.remove_suffix(1);
+  return OpRegistry::Has(name) && GetOpInfo(name).traits.foreign;
+}
+
 }  // namespace
 
 std::optional<int64_t> ChangedOperand(const PirOp& op) {
+  if (DeclaresItsWrites(op.name)) return {};
   const size_t index = op.name == "pd_op.assign_out_" || op.name == "pd_op.where_" ? 1 : 0;
   if (!op.name.ends_with('_') || op.results.size() != 1 || index >= op.operands.size()) return {};
   return op.operands[index];

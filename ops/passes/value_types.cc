@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
+
 #include "framework/program/variables.h"
 #include "framework/registry/op_table.h"
 
@@ -86,7 +88,11 @@ void ValueTypes::ForEachOutput(const OpDesc& op,
     const bool is_declared = output != info.schema.outputs.end();
     const ValueType type =
         is_declared ? InferType(info.schema, info.traits, *output, context) : ValueType();
-    for (const std::string& name : names) use(name, type);
+    const auto is_source = [&](const std::string& input) { return AfterWriting(input) == slot; };
+    const auto source = std::ranges::find_if(info.traits.written_inputs, is_source);
+    for (size_t i = 0; i < names.size(); ++i) {
+      use(names[i], source == info.traits.written_inputs.end() ? type : context.Input(*source, i));
+    }
   }
 }
 

@@ -1,0 +1,63 @@
+#pragma once
+
+// Paddle's interface for custom ops, as a header-only layer over Scull's plug-in table. It needs
+// C++17, and links nothing of Scull's.
+
+// Paddle's header brings these in, and sources rely on that.
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <list>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#if defined(__CUDACC__) && !defined(PADDLE_WITH_CUDA)
+#define PADDLE_WITH_CUDA
+#endif
+#ifdef PADDLE_WITH_CUDA
+#include <cuda_runtime.h>
+using gpuStream_t = cudaStream_t;
+#endif
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+#include "../../c/plugin.h"
+
+#ifdef __ELF__
+// It is there if the ops are linked into a program that uses Scull.
+extern "C" __attribute__((weak, visibility("default"))) int scull_add_plugin(scull_plugin_entry);
+#endif
+
+// Each library has its own list of ops, and must not meet another's names or the real Paddle's.
+#pragma GCC visibility push(hidden)
+#include "extension/dispatch.h"
+#include "extension/op_builder.h"
+#include "extension/ops.h"
+#ifdef PADDLE_WITH_CUDA
+#include "extension/cuda_stream.h"
+#endif
+#pragma GCC visibility pop
+
+extern "C" __attribute__((used)) inline int scull_plugin_init(const scull_plugin_api* api,
+                                                              scull_plugin* plugin) {
+  return paddle::scull_glue::DeclareNewOps(api, plugin);
+}
