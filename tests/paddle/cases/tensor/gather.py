@@ -134,7 +134,6 @@ def indexing(r, op):
     return Fn(function, r.floats([3, 2, 3]), np.array([1, *r.integers(2, 0, 1)]), legacy=True)
 
 
-<<<<<<< HEAD
 @cases("lookup_table_v2")
 def scaled_gradient(r, op):
     padding = r.choice(None, 1)
@@ -143,7 +142,8 @@ def scaled_gradient(r, op):
         return paddle.nn.functional.embedding(ids, table, padding, scale_grad_by_freq=True)
 
     return Fn(embed, r.ints([2, 3], 0, 2), r.floats([3, 2]))
-=======
+
+
 OF_COMPLEXES = {
     "gather": lambda x: paddle.gather(x, paddle.to_tensor([1, 0, 1])),
     "masked_select": lambda x: paddle._C_ops.masked_select(x, x.real() > -1),
@@ -154,4 +154,3 @@ OF_COMPLEXES = {
 @cases(*OF_COMPLEXES)
 def of_complexes(r, op):
     return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))
->>>>>>> e95efc5 (Compute with complex numbers and narrow integers in ordinary ops)
