@@ -29,6 +29,7 @@ struct RunArguments {
   std::vector<std::string> lods;    // NAME=0,4,9
   PictureArguments picture;
   std::string output_folder;
+  bool writes_lod = false;
   int top = 0;
   std::string labels_file;
 };

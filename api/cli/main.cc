@@ -44,6 +44,8 @@ class CommandLine {
     AddRunOptions(run);
     run.add_option("-o,--output", run_.output_folder, "Write output_<column>.npy files here")
         ->type_name("DIR");
+    run.add_flag("--write-lod", run_.writes_lod, "Also write their sequence offsets, as .lod files")
+        ->needs("--output");
     run.add_option("--top", run_.top, "Print a classifier's best classes")
         ->check(CLI::Range(1, 100'000'000).description(""));
     run.add_option("--labels", run_.labels_file, "Their names, one a line")->type_name("FILE");

@@ -84,11 +84,12 @@ void WriteLoD(const std::filesystem::path& path, const LoD& lod) {
   file.Commit();
 }
 
-void WriteOutputs(const std::vector<DenseTensor>& outputs, const std::filesystem::path& folder) {
-  MakeFolder(folder);
+void WriteOutputs(const std::vector<DenseTensor>& outputs, const RunArguments& arguments) {
+  const std::filesystem::path folder = arguments.output_folder;
+  MakeFolder(arguments.output_folder);
   for (size_t i = 0; i < outputs.size(); ++i) {
     WriteNpy(folder / StrCat("output_", i, ".npy"), outputs[i]);
-    WriteLoD(folder / StrCat("output_", i, ".lod"), outputs[i].lod());
+    if (arguments.writes_lod) WriteLoD(folder / StrCat("output_", i, ".lod"), outputs[i].lod());
   }
 }
 
@@ -149,7 +150,7 @@ void Run(const RunArguments& arguments) {
   RequireAllInputs(predictor, inputs);
   SetLoDs(predictor, arguments, inputs);
   const std::vector<DenseTensor>& outputs = predictor.Run(inputs);
-  if (!arguments.output_folder.empty()) WriteOutputs(outputs, arguments.output_folder);
+  if (!arguments.output_folder.empty()) WriteOutputs(outputs, arguments);
   if (arguments.top > 0 || !arguments.labels_file.empty()) {
     return PrintTable(TopClasses(predictor.Output(0), arguments));
   }

@@ -72,9 +72,11 @@ class CommandLine(CommandTest):
         command = "run", CELSIUS, "-i", self.save(np.ones(20, np.float32)), "-o", self.folder
         ones = ",".join(map(str, range(21)))
         shown = self.succeeds(*command, "--lod", "0,5,20", "--lod", ones)
+        self.assertEqual([path.name for path in self.folder.glob("output_*")], ["output_0.npy"])
+        self.succeeds(*command, "--write-lod", "--lod", "0,5,20", "--lod", ones)
         self.assertIn("LoD 0,5,20 0,1,2,3,4,5,...,15,16,17,18,19,20", shown)
         self.assertEqual((self.folder / "output_0.lod").read_text(), f"0,5,20\n{ones}\n")
-        self.assertNotIn("LoD", self.succeeds(*command))
+        self.assertNotIn("LoD", self.succeeds(*command, "--write-lod"))
         self.assertFalse((self.folder / "output_0.lod").exists())
 
     def test_bad_usage_gives_status_2(self):

@@ -149,6 +149,8 @@ def run_scull(scull: Path, model: Path, case: Case, flags: Sequence[str] = ()) -
         for input_name, lod in case.lod.items():
             for offsets in lod if isinstance(lod[0], list) else [lod]:
                 command += ["--lod", f"{input_name}={','.join(map(str, offsets))}"]
+        if case.output_lod:
+            command.append("--write-lod")
         if case.seed is not None:
             command += ["--seed", str(case.seed)]
         done = subprocess.run([*command, *flags], capture_output=True, text=True, timeout=600)
