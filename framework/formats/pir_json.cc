@@ -54,6 +54,8 @@ constexpr Named<NumberType> kNumberTypes[] = {
     {"0.a_f32", {AttrType::kFloat, AttrType::kFloats}},
     {"0.a_f64", {AttrType::kDouble, AttrType::kDoubles}},
     {"0.a_index", {AttrType::kLong, AttrType::kLongs}},
+    {"0.a_c64", {AttrType::kScalar, AttrType::kScalars}},
+    {"0.a_c128", {AttrType::kScalar, AttrType::kScalars}},
     {"1.a_scalar", {AttrType::kScalar, AttrType::kScalars}}};
 
 // They say where an op came from or should run, never what it computes.
@@ -114,6 +116,14 @@ PirValue ReadValue(Json json, std::string_view id_key) {
   return value;
 }
 
+// From the two parts that start at this position of a list.
+Scalar ReadComplex(Json list, size_t first) {
+  Scalar complex = As<double>(list.at(first), "a real part");
+  complex.kind = Scalar::Kind::kComplex;
+  complex.imaginary = As<double>(list.at(first + 1), "an imaginary part");
+  return complex;
+}
+
 Scalar ReadJsonNumber(Json attribute) {
   if (std::string_view word; attribute["VD"].get(word) == simdjson::SUCCESS) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -122,13 +132,9 @@ Scalar ReadJsonNumber(Json attribute) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   Json value = PayloadOf(attribute);
+  if (TagOf(attribute).starts_with("0.a_c")) return ReadComplex(value, 0);
   if (TagOf(attribute) == "1.a_scalar") {  // [dtype, value] or [dtype, real, imaginary]
-    if (double imaginary; value.at(2).get(imaginary) == simdjson::SUCCESS) {
-      Scalar complex = As<double>(value.at(1), "a real part");
-      complex.kind = Scalar::Kind::kComplex;
-      complex.imaginary = imaginary;
-      return complex;
-    }
+    if (value.at(2).is_number()) return ReadComplex(value, 1);
     value = As<Json>(value.at(1), "a scalar's value");
   }
   if (bool truth; value.get(truth) == simdjson::SUCCESS) return truth;

@@ -203,3 +203,9 @@ OF_COMPLEXES = {
 @cases(*OF_COMPLEXES)
 def of_complexes(r, op):
     return Fn(OF_COMPLEXES[op], r.tensor([2, 3], r.choice(*COMPLEXES)))
+
+
+@cases("assign_value")
+def complex_constant(r, op):
+    constant = r.tensor([3], r.choice(*COMPLEXES))
+    return Fn(lambda x: x * paddle.to_tensor(constant), r.tensor([2, 3], constant.dtype.name))

@@ -149,4 +149,4 @@ def exported_with_tensors(r, op):
 @cases("set_value")
 def complex_scalar(r, op):
     x = r.tensor([2, 3], r.choice(*COMPLEXES))
-    return Fn(lambda x: paddle.static.setitem(x + 1, 1, 2 - 3j), x, legacy=True, pir=False)
+    return Fn(lambda x: paddle.static.setitem(x + 1, 1, 2 - 3j), x, legacy=True)
