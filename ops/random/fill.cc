@@ -82,6 +82,8 @@ UniformWithDiagonalSpec::UniformWithDiagonalSpec(const ExecutionContext& context
       count(context.Attr<int>("diag_num")),
       stride(context.Attr<int64_t>("diag_step") + 1),
       value(context.Attr<float>("diag_val")) {
+  // Paddle's kernel for this one op does not extend a negative seed's sign.
+  if (context.op().Type() == "uniform_random_batch_size_like") seed = static_cast<uint32_t>(seed);
   const OutputList outputs = context.Outputs("Out");
   SCULL_ENFORCE_LT((count - 1) * stride, outputs[0].numel(), "position of the diagonal's end");
 }

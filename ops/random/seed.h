@@ -14,7 +14,7 @@ struct SeedSpec {
 
   uint64_t NextKey() const { return seed != 0 ? static_cast<uint64_t>(seed) : source->NextKey(); }
 
-  int seed;
+  int64_t seed;
   detail::RandomSource* source;
 };
 

@@ -4,6 +4,7 @@
 
 #include "framework/core/function_ref.h"
 #include "kernels/common/complex.h"
+#include "kernels/common/gemm.h"
 #include "kernels/common/math/erf_inverse.h"
 #include "kernels/common/random/samplers.h"
 #include "kernels/common/random/twister.h"
@@ -182,6 +183,12 @@ void RandomIntegersLike(const Context& ctx, const DenseTensor&, const RandomInte
 }  // namespace
 
 void DrawUniform(const PlaceContext& ctx, const UniformSpec& spec, DenseTensor* out) {
+  if (const int64_t count = out->numel(); IsComplex(out->dtype()) && count > 0) {
+    // Paddle draws all the real parts first.
+    DenseTensor parts(PartTypeOf(out->dtype()), {2, count});
+    DrawUniform(ctx, spec, &parts);
+    return Reinterpret(DenseCopy(ctx, parts, {count, 2}, {1, count}), out);
+  }
   FillAsReals(ctx, out, [&](DenseTensor* reals) {
     if (HoldsDoubles(reals)) {
       DrawSeededOrNot<double>(ctx, spec, UniformReal<double>{spec.min, spec.max}, 4, reals);

@@ -15,7 +15,7 @@ namespace scull {
 template <typename T>
 class Twister {
  public:
-  explicit Twister(int seed) : engine_(seed) {}
+  explicit Twister(uint64_t seed) : engine_(seed) {}
 
   T Uniform(T min, T max) { return Unit() * (max - min) + min; }
 

@@ -48,7 +48,10 @@ def truncated(r, op):
 
 def batch_case(r):
     shape, x = r.shape(1, 3), r.floats(r.shape(1, 3))
-    axes = {"input_dim_idx": r.integer(0, x.ndim - 1), "output_dim_idx": r.integer(0, len(shape) - 1)}
+    axes = {
+        "input_dim_idx": r.integer(0, x.ndim - 1),
+        "output_dim_idx": r.integer(0, len(shape) - 1),
+    }
     return x, axes | {"shape": shape}
 
 
