@@ -23,6 +23,10 @@ def rnn(r, op):
         + [weights(r, gates) for _ in depths],
         "SequenceLength": r.choice(None, r.ints([batch], 1, steps, "int32")),
     }
+    if r.flag():
+        inputs["Input"] = inputs["Input"].astype("float64").round(5)
+        for slot in ("PreState", "WeightList"):
+            inputs[slot] = [array.astype("float64").round(5) for array in inputs[slot]]
     attrs = {
         "mode": mode,
         "num_layers": layers,
