@@ -2,6 +2,7 @@
 #include <numeric>
 #include <vector>
 
+#include "framework/core/limits.h"
 #include "kernels/common/pick.h"
 #include "ops/random/seed.h"
 
@@ -19,6 +20,11 @@ struct NoiseSpec : SeedSpec {
         listed(context.Attr<LongList>("custom_neg_classes")) {
     SCULL_ENFORCE(listed.empty() || std::ssize(listed) == samples,
                   "custom_neg_classes must list num_neg_samples classes");
+    // Paddle stores every draw. Holding that to the limit bounds the time that one number can cost.
+    const int64_t most_draws = context.limits().max_activation_bytes / 8;
+    if (samples > 0 && context.GetInputDim("Input")[0] > most_draws / samples) {
+      Fail(StatusCode::kResourceExhausted, "the sampled classes exceed the limit on memory");
+    }
   }
 
   int64_t classes, samples;

@@ -53,4 +53,6 @@ def hops(r, op):
     starts, nodes = np.arange(0, 19, 2, dtype), np.array(r.choice([4, 0], [5, 5, 2]), dtype)
     eids = r.choice(None, r.distinct(row.shape, dtype))
     arguments = row, starts, nodes, [2] * count, eids, eids is not None
-    return Fn(paddle.incubate.graph_khop_sampler, *arguments, legacy=True)
+    # Paddle 3 visits as many nodes at each hop as X has, even past the end of its list.
+    is_sound = count == 1 and len(set(nodes)) == len(nodes)
+    return Fn(paddle.incubate.graph_khop_sampler, *arguments, legacy=True, pir=is_sound)

@@ -31,3 +31,10 @@ def certain_noise(r, op):
         return paddle.static.nn.nce(x, label, 3, param_attr=attr, **noise)
 
     return Fn(loss, r.floats([4, 2]), r.ints([4, 1], 0, 2), legacy=True, pir=False)
+
+
+@cases("nce")
+def endless_noise(r, op):
+    inputs = {"Input": r.floats([3, 2]), "Label": r.ints([3, 1], 0, 3), "Weight": r.floats([4, 2])}
+    attrs = {"num_total_classes": 4, "num_neg_samples": 2**31 - 1}
+    return Op(op, inputs, attrs, ["Cost"], error="exceed the limit")
