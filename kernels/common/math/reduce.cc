@@ -10,16 +10,6 @@ namespace scull::math {
 namespace {
 
 template <typename T>
-struct Mean {
-  SCULL_DEVICE void operator()(T x) { sum += x; }
-  SCULL_DEVICE void Merge(const Mean& other) { sum += other.sum; }
-  SCULL_DEVICE Accumulator<T> Result(int64_t count) const {
-    return Div<Accumulator<T>>()(sum, static_cast<Accumulator<T>>(count));
-  }
-  Accumulator<T> sum = 0;
-};
-
-template <typename T>
 struct Largest {
   SCULL_DEVICE void operator()(T x) { best = Max<T>()(x, best); }
   SCULL_DEVICE void Merge(const Largest& other) { (*this)(other.best); }
@@ -99,16 +89,9 @@ void SumIn(const PlaceContext& ctx, const DenseTensor& terms, const ReduceWalk& 
   out->ShareBufferWith(CastTo(ctx, wide, out->dtype()));
 }
 
-// The elements take the result's dtype before they are added.
 template <typename T, typename Context>
 void Sum(const Context& ctx, const DenseTensor& x, const ReduceWalk& walk, DenseTensor* out) {
-  const DenseTensor terms = CastTo(ctx, x, out->dtype());
-  if (out->dtype() == DataType::kFloat32) {
-    return Reduce<float>(ctx, terms, walk, Total<float>(), out);
-  }
-  if (IsComplex(out->dtype())) return SumIn<complex128>(ctx, terms, walk, out);
-  if (IsFloatingPoint(out->dtype())) return SumIn<double>(ctx, terms, walk, out);
-  SumIn<int64_t>(ctx, terms, walk, out);
+  AddUp(ctx, x, walk, out);
 }
 
 SCULL_UNARY_FUNCTOR(ZeroIfNan, T, IsNan(x) ? T(0) : x);
@@ -219,6 +202,17 @@ struct ArgExtreme {
 
 }  // namespace
 
+void AddUp(const PlaceContext& ctx, const DenseTensor& x, const ReduceWalk& walk,
+           DenseTensor* out) {
+  const DenseTensor terms = CastTo(ctx, x, out->dtype());
+  if (out->dtype() == DataType::kFloat32) {
+    return Reduce<float>(ctx, terms, walk, Total<float>(), out);
+  }
+  if (IsComplex(out->dtype())) return SumIn<complex128>(ctx, terms, walk, out);
+  if (IsFloatingPoint(out->dtype())) return SumIn<double>(ctx, terms, walk, out);
+  SumIn<int64_t>(ctx, terms, walk, out);
+}
+
 SCULL_COMMON_KERNEL(reduce_sum, Sum, AnyType);
 SCULL_COMMON_KERNEL(nansum, SumWithoutNans, SCULL_REALS);
 SCULL_COMMON_KERNEL(nansum, Sum, bool, int32_t, int64_t, SCULL_NARROW_INTEGERS);
@@ -226,6 +220,7 @@ SCULL_COMPLEX_KERNEL(nansum, SumWithoutNans);
 SCULL_COMMON_KERNEL(var, Spread<false>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(std, Spread<true>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(reduce_mean, Reduction<Mean>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(reduce_mean, Truth<AnyTrue>::Kernel, bool);
 SCULL_COMPLEX_KERNEL(reduce_mean, Reduction<Mean>::Kernel);
 SCULL_COMMON_KERNEL(reduce_prod, Reduction<Product>::Kernel, SCULL_NUMBERS);
 SCULL_COMPLEX_KERNEL(reduce_prod, Reduction<Product>::Kernel);

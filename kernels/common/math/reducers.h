@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/common/binary_functors.h"
 #include "kernels/common/reduce.h"
 
 namespace scull::math {
@@ -14,6 +15,16 @@ struct Total {
   SCULL_DEVICE void operator()(T x) { sum += x; }
   SCULL_DEVICE void Merge(const Total& other) { sum += other.sum; }
   SCULL_DEVICE Accumulator<T> Result(int64_t) const { return sum; }
+  Accumulator<T> sum = 0;
+};
+
+template <typename T>
+struct Mean {
+  SCULL_DEVICE void operator()(T x) { sum += x; }
+  SCULL_DEVICE void Merge(const Mean& other) { sum += other.sum; }
+  SCULL_DEVICE Accumulator<T> Result(int64_t count) const {
+    return Div<Accumulator<T>>()(sum, static_cast<Accumulator<T>>(count));
+  }
   Accumulator<T> sum = 0;
 };
 
@@ -45,5 +56,8 @@ struct LogSumExp {
   SCULL_DEVICE double Result(int64_t) const { return peak + std::log(sum); }
   double peak = kLowest<double>, sum = 0;
 };
+
+// Sums any dtype. The elements take the result's dtype before they are added.
+void AddUp(const PlaceContext& ctx, const DenseTensor& x, const ReduceWalk& walk, DenseTensor* out);
 
 }  // namespace scull::math

@@ -175,3 +175,10 @@ def of_narrow_integers(r, op):
     x = r.extremes(r.shape(1, 2), r.choice("int16", "uint8"))
     axis = r.axis(x.ndim)
     return Op(op, {"X": x}, {"dim": [axis]} if op == "reduce_sum" else {"axis": axis, "dtype": 3})
+
+
+@cases("reduce_mean")
+def of_truths(r, op):
+    x = r.tensor([4, 2], "bool")
+    x[0] = False
+    return Fn(paddle.mean, x, 1)
