@@ -207,7 +207,7 @@ def recipes() -> dict[str, Callable[[Path], None]]:
     for name, shapes in VISION.items():
         network = getattr(paddle.vision.models, name)
         made[f"vision_{name}{suffix}"] = partial(make_export, network, shapes)
-    # Each file of networks/ has `make(folder)`, and `PADDLES` if only some major versions can run it.
+    # Each file of networks/ has `make(folder)`, and `PADDLES` if only some versions can run it.
     for path in sorted(Path(__file__).with_name("networks").glob("*.py")):
         module = importlib.import_module(f"networks.{path.stem}")
         if (3 if IS_PIR else 2) in getattr(module, "PADDLES", (2, 3)):

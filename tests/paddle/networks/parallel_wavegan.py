@@ -1,5 +1,6 @@
 """The generator of Parallel WaveGAN, a vocoder that shapes its own noise by a mel spectrogram."""
 
+import copy
 import math
 from pathlib import Path
 from typing import Any
@@ -80,8 +81,9 @@ def noise_as_uniform(outputs: list[Array]) -> Array:
 def make(folder: Path) -> None:
     paddle.seed(0)
     shaper, mel = Shaper(), InputSpec([-1, MELS, -1], "float32", "mel")
+    twin = copy.deepcopy(shaper)  # Paddle 2 cannot export a layer that an export has converted
     export(Generator(shaper), folder, [mel])
-    export(shaper, folder / "twin", [mel, InputSpec([-1, 1, -1], "float32", "draws")])
+    export(twin, folder / "twin", [mel, InputSpec([-1, 1, -1], "float32", "draws")])
     rng = np.random.default_rng(0)
     shapes = (1, MELS, 100), (2, MELS, 13)
     inputs = [{"mel": rng.normal(size=shape).astype(np.float32)} for shape in shapes]
