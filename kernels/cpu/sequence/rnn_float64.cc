@@ -27,7 +27,7 @@ class DoubleCell {
   int64_t gate_count() const { return weights_[first_weight_].dims()[0]; }
 
   // `gates` is room for twice gate_count(). Only an LSTM has a `memory`.
-  void Step(const double* input, double* gates, double* hidden, double* memory) const {
+  void Advance(const double* input, double* gates, double* hidden, double* memory) const {
     const double* from_input = Project(first_weight_, input, gates);
     const double* from_hidden = Project(first_weight_ + 1, hidden, gates + gate_count());
     for (int64_t i = 0; i < size_; ++i) {
@@ -110,8 +110,8 @@ class DoubleRnn final : public OpKernel<double> {
           std::fill_n(result, size, 0.0);
           continue;
         }
-        cells[direction].Step(in + row * features, gates + task * room, hidden + state,
-                              memory + state);
+        cells[direction].Advance(in + row * features, gates + task * room, hidden + state,
+                                 memory + state);
         std::copy_n(hidden + state, size, result);
       }
     };
