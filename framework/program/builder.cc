@@ -9,6 +9,8 @@
 
 namespace scull {
 
+constexpr std::array<int64_t, 2> kSampleSizes = {480, 960};  // many numbers divide them
+
 // Shape rules work on real sizes only. So each runs twice, with two different numbers standing for
 // the sizes that vary: a size on which the runs differ varies too, and an error on which they agree
 // does not depend on it.
@@ -51,8 +53,6 @@ class ProgramBuilder::ShapeProbe {
   }
 
  private:
-  static constexpr std::array<int64_t, 2> kSampleSizes = {480, 960};  // many numbers divide them
-
   const DenseTensor* Find(size_t run, const std::string& name) const {
     const Variable* variable = scopes_[run].FindVar(name);
     return variable && variable->IsType<DenseTensor>() ? &variable->Get<DenseTensor>() : nullptr;

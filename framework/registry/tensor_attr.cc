@@ -15,6 +15,8 @@ bool TensorAttr::Read() try {
   fresh_.clear();
   for (const Variable* source : sources_) {
     const auto& tensor = source->Get<DenseTensor>();
+    SCULL_ENFORCE(sources_.size() == 1 || tensor.numel() == 1,
+                  "each tensor of a list must hold one number, and one is ", tensor);
     if (tensor.place().is_cpu()) {
       Append(tensor);
     } else {

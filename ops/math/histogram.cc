@@ -60,7 +60,7 @@ SCULL_PURE_OP(histogram, "Counts X in equal bins from min to max or, if they are
     .Attr<float>("max", 0)
     .Attr<bool>("density", false)
     .Output("Out").OfType(HistogramType).OfRank(1)
-    .Shape(HistogramShape)
+    .Shape(HistogramShape).Stepwise()
     .Pir();
 // clang-format on
 

@@ -76,7 +76,7 @@ SCULL_PURE_OP(equal_all, "Whether X and Y have the same shape and elements.")
     .Input("X")
     .Input("Y")
     .Output("Out").OfType(DataType::kBool).OfRank(0)
-    .Shape(OneBool)
+    .Shape(OneBool).Stepwise()
     .Pir();
 
 SCULL_PURE_OP(isnan_v2, "Whether X is NaN.").With(UnaryTest).Pir({.name = "isnan"});
@@ -86,7 +86,7 @@ SCULL_PURE_OP(isfinite_v2, "Whether X is finite.").With(UnaryTest).Pir({.name = 
 SCULL_PURE_OP(logical_and, "Whether both X and Y are non-zero.").With(BinaryTest).Pir();
 SCULL_PURE_OP(logical_or, "Whether X or Y is non-zero.").With(BinaryTest).Pir();
 SCULL_PURE_OP(logical_xor, "Whether just one of X and Y is non-zero.").With(BinaryTest).Pir();
-SCULL_PURE_OP(logical_not, "Whether X is zero.").With(UnaryTest).Pir();
+SCULL_PURE_OP(logical_not, "Whether X is zero.").With(UnaryTest).Stepwise().Pir();
 
 SCULL_PURE_OP(bitwise_and, "X & Y.").With(BinarySlots).Pir();
 SCULL_PURE_OP(bitwise_or, "X | Y.").With(BinarySlots).Pir();

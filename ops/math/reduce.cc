@@ -201,13 +201,13 @@ SCULL_PURE_OP(reduce_min, "The smallest element along some axes.")
 SCULL_PURE_OP(reduce_all, "Whether all elements along some axes are non-zero.")
     .With(Reduction)
     .OfType(DataType::kBool)
-    .Shape(TruthRule)
+    .Shape(TruthRule).Stepwise()
     .Pir({.name = "all", .renamed = kPirNames});
 
 SCULL_PURE_OP(reduce_any, "Whether any element along some axes is non-zero.")
     .With(Reduction)
     .OfType(DataType::kBool)
-    .Shape(TruthRule)
+    .Shape(TruthRule).Stepwise()
     .Pir({.name = "any", .renamed = kPirNames});
 
 SCULL_PURE_OP(logsumexp, "log(sum(exp(X))) along some axes.")

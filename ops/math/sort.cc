@@ -151,7 +151,7 @@ SCULL_PURE_OP(unique, "The different elements of X, or its different slices alon
     .Output("Indices").Optional().TypeOf("dtype").OfRank(1)
     .Output("Index").Optional().TypeOf("dtype").OfRank(1)
     .Output("Counts").Optional().TypeOf("dtype").OfRank(1)
-    .Shape(UniqueShape)
+    .Shape(UniqueShape).Stepwise()
     .Also("unique_consecutive")
     .Also("unique_with_counts")
     .Upgrade(UpgradeUnique)
@@ -165,7 +165,7 @@ SCULL_PURE_OP(searchsorted, "Where each of Values would go in its row of SortedS
     .Attr<bool>("right", false)
     .Attr<bool>("out_int32", false).ForRule()
     .Output("Out").OfType(PositionType).RankOf("Values")
-    .Shape(SearchSortedShape)
+    .Shape(SearchSortedShape).Stepwise()
     .Pir();
 // clang-format on
 

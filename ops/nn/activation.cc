@@ -80,7 +80,7 @@ SCULL_PURE_OP(prelu, "X, times Alpha where it is negative.")
     .Pir();
 
 SCULL_PURE_OP(thresholded_relu, "X where it exceeds threshold, and value elsewhere.")
-    .With(UnarySlots)
+    .With(UnarySlots).Stepwise()
     .Attr<float>("threshold", 1)
     .Attr<float>("value", 0)
     .Pir();
@@ -146,7 +146,7 @@ SCULL_PURE_OP(stanh, "scale_b * tanh(scale_a * X).")
     .Pir();
 
 SCULL_PURE_OP(hard_shrink, "X where |X| exceeds threshold, and 0 elsewhere.")
-    .With(UnarySlots)
+    .With(UnarySlots).Stepwise()
     .Attr<float>("threshold", 0.5F)
     .Pir({.name = "hardshrink"});
 

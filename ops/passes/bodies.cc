@@ -7,6 +7,7 @@
 
 #include "framework/program/copy_op.h"
 #include "framework/registry/op_table.h"
+#include "ops/passes/exact_values.h"
 #include "ops/passes/passes.h"
 
 namespace scull {
@@ -22,6 +23,14 @@ std::vector<std::string> NamesIn(const OpDesc& op) {
   std::vector<std::string> names = op.InputNames();
   for (std::string& name : op.OutputNames()) names.push_back(std::move(name));
   return names;
+}
+
+std::vector<const OpDesc*> OpsOfAllBlocks(const Program& program) {
+  std::vector<const OpDesc*> ops;
+  for (const Block& block : program.blocks) {
+    for (const OpDesc& op : block.ops) ops.push_back(&op);
+  }
+  return ops;
 }
 
 class Bodies {
@@ -225,6 +234,7 @@ void OptimizeBodies(Model& model, const std::vector<std::string>& kept, Compilat
   // that varies.
   bodies.RewriteEach([](Graph& graph) { FoldConstants(graph); });
   bodies.HoistInvariants();
+  compilation.exact = FindExactValues(OpsOfAllBlocks(model.program));
   bodies.RewriteEach(passes);
   bodies.DropUnreadWeights();
 }

@@ -34,7 +34,8 @@ class Matcher {
   explicit Matcher(Match& match) : match_(match) {}
 
   bool FitOp(const Pattern& pattern, Graph::Node* node, Then then) {
-    if (!node || !HasTypeAndAttrs(pattern, *node) || !Rewritable(node)) return false;
+    if (!node || !HasTypeAndAttrs(pattern, *node) || !Rewritable(node) || NeedsOtherOutputs(*node))
+      return false;
     const std::vector<SlotSpec>& slots = OpRegistry::Schema(node->type).inputs;
     std::vector<std::string> operands;
     for (size_t i = 0; i < pattern.operands.size(); ++i) {
@@ -48,6 +49,14 @@ class Matcher {
   }
 
  private:
+  bool NeedsOtherOutputs(const OpDesc& op) const {
+    const std::vector<std::string>& first = op.Outputs(OpRegistry::Schema(op.type).outputs[0].name);
+    const auto is_other = [&](const std::string& name) {
+      return name != first[0] && match_.graph.IsNeeded(name);
+    };
+    return first.size() != 1 || std::ranges::any_of(op.OutputNames(), is_other);
+  }
+
   bool FitAll(std::span<const Pattern> patterns, std::span<const std::string> values, Then then) {
     if (patterns.empty()) return then();
     return Fit(patterns[0], values[0],

@@ -36,8 +36,9 @@ struct Pattern {
   bool is_shared = false;
 };
 
-// The result of an op of one of the `types`, which | separates. Its attributes must be fixed. The
-// operands are its first inputs, in either order if it is commutative.
+// The first output of an op of one of the `types`, which | separates. Its attributes must be fixed,
+// and its other outputs unused. The operands are its first inputs, in either order if it is
+// commutative.
 Pattern Op(std::string_view types, std::vector<Pattern> operands = {});
 
 // One place where a pattern fits.

@@ -95,6 +95,10 @@ bool Graph::IsUpdatedInPlace(const std::string& name) const {
   return ValueOf(name).updated_in_place;
 }
 
+bool Graph::IsExactElsewhere(const std::string& name) const {
+  return IsObserved(name) && compilation_.exact.contains(name);
+}
+
 Graph::Node* Graph::OnlyReader(const std::string& name) const {
   const bool is_private = CountReads(name) == 1 && !IsNamedOutside(name);
   return is_private ? ValueOf(name).reads.front().reader : nullptr;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "framework/program/program.h"
+#include "framework/program/variables.h"
 #include "ops/passes/back_end.h"
 #include "ops/passes/folding.h"
 #include "ops/passes/value_types.h"
@@ -21,6 +22,7 @@ struct Compilation {
   const BackEnd& back_end;
   Folder folder;
   ValueTypes types;
+  NameSet exact = {};  // by all blocks together, if there are several; see exact_values.h
   int64_t names_made = 0;
 };
 
@@ -67,6 +69,8 @@ class Graph {
   // Whether it is observed, or any op reads it.
   bool IsNeeded(const std::string& name) const;
   bool IsUpdatedInPlace(const std::string& name) const;
+  // Whether another block may need it to be computed exactly as written.
+  bool IsExactElsewhere(const std::string& name) const;
   // The reader, if it is not opaque and nothing else needs the value: it may be fused away.
   Node* OnlyReader(const std::string& name) const;
   const DenseTensor* Constant(const std::string& name) const;  // or null

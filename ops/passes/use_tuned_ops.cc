@@ -1,8 +1,7 @@
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 
 #include "framework/registry/op_table.h"
+#include "ops/passes/exact_values.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/products.h"
 #include "ops/passes/tail.h"
@@ -10,32 +9,19 @@
 namespace scull {
 namespace {
 
-using ValueNames = absl::flat_hash_set<std::string>;
-
-// The values whose arithmetic must be done as it is written. Models compute indices in float32, and
-// floor(41 / 41) is 1 where floor(41 * (1 / 41)) is 0.
-ValueNames FindExactValues(Graph& graph) {
-  ValueNames exact;
-  const auto is_exact = [&](const std::string& name) { return exact.contains(name); };
+NameSet ExactValuesOf(Graph& graph) {
   const std::vector<Graph::Node*> nodes = graph.Nodes();
-  std::for_each(nodes.rbegin(), nodes.rend(), [&](const Graph::Node* node) {
-    const bool hides_rounding = IsPrivate(*node) || node->traits->inexact(*node);
-    if (node->traits->stepwise(*node) ||
-        (!hides_rounding && std::ranges::any_of(node->OutputNames(), is_exact))) {
-      const std::vector<SlotSpec>& specs = OpRegistry::Schema(node->type).inputs;
-      for (const auto& [slot, names] : node->inputs) {
-        const auto spec = std::ranges::find(specs, slot, &SlotSpec::name);
-        if (spec == specs.end() || spec->use != SlotUse::kShapeOnly)
-          exact.insert(names.begin(), names.end());
-      }
-    }
-  });
-  return exact;
+  std::vector<std::string> shared;
+  for (const Graph::Node* node : nodes) {
+    std::ranges::copy_if(node->OutputNames(), std::back_inserter(shared),
+                         [&](const std::string& name) { return graph.IsExactElsewhere(name); });
+  }
+  return FindExactValues({nodes.begin(), nodes.end()}, std::move(shared));
 }
 
 class Tuner {
  public:
-  explicit Tuner(Graph& graph) : graph_(graph), exact_(FindExactValues(graph)) {}
+  explicit Tuner(Graph& graph) : graph_(graph), exact_(ExactValuesOf(graph)) {}
 
   void Visit(Graph::Node* node) {
     if (node->removed || node->Inputs("X").size() != 1) return;
@@ -134,7 +120,7 @@ class Tuner {
   }
 
   Graph& graph_;
-  const ValueNames exact_;
+  const NameSet exact_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ SCULL_PURE_OP(sequence_mask, "Y[..., j] = j < X[...], for j below `maxlen` or th
     .Attr<int>("maxlen", -1).OrInput("MaxLenTensor")
     .Attr<DataType>("out_dtype", DataType::kInt64).ForRule()
     .Output("Y").TypeOf("out_dtype").RankOf("X", 1)
-    .Shape(MaskRule)
+    .Shape(MaskRule).Stepwise()
     .Pir({.operands = "X, maxlen", .renamed = "max_len=maxlen"});
 // clang-format on
 

@@ -26,6 +26,8 @@ LoD JoinedLoD(InputList inputs) {
 // Programs from before Paddle had 0-d tensors join single numbers.
 DDim AtLeastVector(const DDim& dims) { return dims.empty() ? DDim{1} : dims; }
 
+int JoinedRank(const TypeContext& context) { return HigherRank(context.Input("X").rank, 1); }
+
 void ConcatShape(InferShapeContext& context) {
   const InputList inputs = context.Inputs("X");
   CheckSameDataType(inputs);
@@ -114,7 +116,7 @@ void UpgradeUnbind(OpDesc& op) { MoveSlot(op.outputs, "Out", "Y"); }
 SCULL_PURE_OP(concat, "The tensors of X, joined along `axis`.")
     .Input("X").List()
     .Attr<int>("axis", 0).OrInput("AxisTensor").IsAxis()
-    .Output("Out").RankOf("X")
+    .Output("Out").OfRank(JoinedRank)
     .LayoutAgnostic()
     .Shape(ConcatShape)
     .Pir({.operands = "X, axis"});

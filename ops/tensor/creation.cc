@@ -256,7 +256,7 @@ SCULL_PURE_OP(range, "The numbers from Start towards End, Step apart.")
     .Attr<DataType>("dtype", DataType::kUndefined).ForRule()
     .Output("Out").OfRank(1)
     .KernelTypeFrom("dtype")
-    .Shape(VectorShape)
+    .Shape(VectorShape).Stepwise()
     .Pir({.name = "arange"})
     .Pir({.name = "range_v2", .adjust = IncludeEnd});
 

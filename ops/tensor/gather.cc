@@ -160,7 +160,7 @@ SCULL_PURE_OP(masked_select, "The elements of X where Mask is true, as a vector.
 SCULL_PURE_OP(where_index, "One row of coordinates for each element of Condition that is not 0.")
     .Input("Condition")
     .Output("Out").OfType(DataType::kInt64).OfRank(2)
-    .Shape(NonzeroShape)
+    .Shape(NonzeroShape).Stepwise()
     .Pir({.name = "nonzero"});
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "framework/core/cpu_context.h"
 #include "framework/registry/kernel_function.h"
 #include "framework/registry/op_builder.h"
+#include "ops/passes/fusion.h"
 #include "tests/ops/passes/pass_testing.h"
 
 namespace scull::testing {
@@ -62,6 +63,15 @@ SCULL_REGISTER_KERNEL(silent, CPU, ALL_LAYOUT, Twice, float);
 SCULL_REGISTER_KERNEL(typed, CPU, ALL_LAYOUT, Twice, float);
 SCULL_REGISTER_KERNEL(twice, CPU, ALL_LAYOUT, Twice, float);
 SCULL_REGISTER_KERNEL(rebase, CPU, ALL_LAYOUT, Rebase, float);
+
+// These two hold where the last axis has one element.
+const Pattern kScan = Op("cummax", {"x"}), kCastOfScan = Op("cast", {Op("cummax", {"x"})});
+bool DropScan(Match& match) { return match.Replace({"assign", {{"X", {match["x"]}}}}); }
+bool CastOnly(Match& match) {
+  return match.Replace({"cast", {{"X", {match["x"]}}}, {}, match.root->attrs});
+}
+SCULL_FUSION(kEarly, "assign", kScan, DropScan);
+SCULL_FUSION(kEarly, "cast", kCastOfScan, CastOnly);
 
 Name Product(Net& net, const Name& x, const Name& y, const AttributeMap& attrs = {}) {
   return net.Op("matmul_v2", {{"X", {x}}, {"Y", {y}}}, attrs);
@@ -147,6 +157,77 @@ TEST_CASE("a pattern fits either order of commutative operands, and only private
     CHECK(net.Optimized(gated(y, swaps)[0]) == "_activate _binary _binary");
     CHECK(net.Optimized(gated(x, swaps)) == "_activate _binary _binary");
   }
+}
+
+TEST_CASE("a pattern means an op's first output, and fits only if no other is needed") {
+  Net net;
+  const Name values = net.NewVariable(), indices = net.NewVariable();
+  net.Add({"cummax", {{"x", {net.Input({3, 1})}}}, {{"out", {values}}, {"indices", {indices}}}});
+  const auto cast = [&](const Name& x) {
+    return net.Unary("cast", x, {{"out_dtype", DataType::kFloat64}});
+  };
+  CHECK(net.Optimized(values) == "assign");
+  CHECK(net.Optimized(std::vector{values, indices}) == "cummax");
+  CHECK(net.Optimized(cast(values)) == "cast");
+  CHECK(net.Optimized(cast(indices)) == "cummax cast");
+}
+
+TEST_CASE("a rank is known only where it is certain") {
+  Net net;
+  const Name image = net.Conv(net.Input({1, 8, 3, 2}), {8, 8, 1, 1});
+  const Name number = net.Unary("l1_norm", net.Input({3}));
+  const Name pair = net.Op("concat", {{"X", {number, number}}});
+  net.Optimized(net.Binary("add", image, net.Unary("unsqueeze2", pair, {{"axes", {0, 1, 2, 3}}})));
+
+  // A list of two tensors gives rank 2, so neither may hold two sizes.
+  const Name sizes = net.Feed(MakeTensor<int32_t>({2}, {8, 3}));
+  const Name size = net.Feed(MakeTensor<int32_t>({1}, {2}));
+  net.CheckRefused(net.Op("reshape2", {{"X", {image}}, {"ShapeTensor", {sizes, size}}}));
+}
+
+// 41 / 41 is 1, and 41 * (1 / 41) is just under it.
+Name One(Net& net) {
+  return net.Binary("div", net.Feed(MakeTensor<float>({1}, {41})), net.Number(41));
+}
+
+TEST_CASE("arithmetic stays exact before every op that takes steps") {
+  Net net;
+  const Name one = One(net), edge = net.Number(1), zero = net.Binary("sub", one, edge);
+  net.Optimized(
+      net.Op("searchsorted", {{"SortedSequence", {edge}}, {"Values", {one}}}, {{"right", true}}));
+  net.Optimized(net.Unary("histogram", one, {{"bins", 2}, {"min", 0.0f}, {"max", 2.0f}}));
+  net.Optimized(net.Op("range", {{"Start", {one}}, {"End", {edge}}, {"Step", {edge}}}));
+  net.Optimized(net.Op("equal_all", {{"X", {one}}, {"Y", {edge}}}));
+  net.Optimized(net.Op("where_index", {{"Condition", {zero}}}));
+  for (const char* type : {"logical_not", "reduce_any", "reduce_all"})
+    net.Optimized(net.Unary(type, zero));
+  net.Optimized(net.Unary("sequence_mask", net.Binary("sub", edge, one), {{"maxlen", 1}}));
+  net.Optimized(net.Unary("unique", net.Op("concat", {{"X", {one, edge}}})));
+  net.Optimized(net.Op("nearest_interp_v2", {{"X", {net.Input({1, 1, 4, 4})}}, {"Scale", {one}}}));
+}
+
+TEST_CASE("arithmetic stays exact when the step is taken in another block") {
+  Net net;
+  const Name state = net.Unary("assign", net.Feed(MakeTensor<float>({1}, {0})));
+  const auto add_and_floor = [&](const Name& x) {
+    return net.Unary("floor", net.Binary("add", state, x));
+  };
+  const Name numerator = net.Feed(MakeTensor<float>({1}, {41}));
+  const auto divide = [&](const Name& x) { return net.Binary("div", x, net.Number(41)); };
+  Name result = state;
+  SECTION("from before a loop") {
+    const Name one = divide(numerator);
+    net.Loop(state, [&] { return add_and_floor(one); });
+  }
+  SECTION("moved out of a loop") {
+    net.Loop(state, [&] { return add_and_floor(divide(numerator)); });
+  }
+  SECTION("from inside a loop") {
+    net.Loop(state, [&] { return divide(net.Binary("max", state, numerator)); });
+    result = net.Unary("floor", state);
+  }
+  CHECK(*net.Plain({result})[0].data<float>() >= 1);
+  net.Optimized(result);
 }
 
 TEST_CASE("a product takes in the scale after it") {
