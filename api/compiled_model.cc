@@ -4,18 +4,8 @@
 #include "framework/program/verifier.h"
 #include "framework/registry/op_host.h"
 #include "ops/import/fused/lowering.h"
-#include "ops/import/half_precision.h"
-#include "ops/import/item_assignment.h"
-#include "ops/import/old_scalars.h"
-#include "ops/import/op_versions.h"
-#include "ops/import/single_assignment.h"
-#include "ops/import/sparse_tensors.h"
-#include "ops/import/static_rnn.h"
-#include "ops/import/tensor_arrays.h"
-#include "ops/import/training.h"
-#include "ops/import/training_noise.h"
+#include "ops/import/lowerings.h"
 #include "ops/import/users_ops.h"
-#include "ops/import/written_inputs.h"
 
 namespace scull {
 namespace {

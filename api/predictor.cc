@@ -15,7 +15,7 @@
 #include "framework/program/variables.h"
 #include "framework/registry/op_precedence.h"
 #include "framework/registry/random_source.h"
-#include "ops/import/single_assignment.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -63,4 +63,9 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments);
 void DrawGraph(const RunArguments& arguments, bool optimized, const std::string& file);
 void ListOps(const std::string& name, bool json, bool markdown);
 
+bool IsWeightsFile(const std::string& path);
+
+// Lists the tensors of a file that comes without its program.
+void InspectWeights(const std::string& path, bool json);
+
 }  // namespace scull::cli

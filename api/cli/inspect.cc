@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "api/cli/commands.h"
-#include "api/cli/inspect_weights.h"
 #include "api/cli/named_model.h"
 #include "api/cli/text.h"
 #include "api/compiled_model.h"

@@ -1,10 +1,9 @@
-#include "api/cli/inspect_weights.h"
-
 #include <absl/strings/str_format.h>
 
 #include <cstdio>
 #include <filesystem>
 
+#include "api/cli/commands.h"
 #include "api/cli/text.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/weights_index.h"

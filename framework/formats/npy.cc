@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 
+#include "framework/core/complex_types.h"
 #include "framework/formats/atomic_file.h"
 #include "framework/formats/tensor_record.h"
 
@@ -120,8 +121,7 @@ std::pair<std::string, uint64_t> ReadHeaderText(const ByteSource& source) {
 }
 
 void SwapBytes(char* data, size_t bytes, DataType dtype) {
-  const bool is_complex = dtype == DataType::kComplex64 || dtype == DataType::kComplex128;
-  const size_t width = SizeOf(dtype) / (is_complex ? 2 : 1);
+  const size_t width = SizeOf(PartTypeOf(dtype));
   for (char* number = data; number < data + bytes; number += width) {
     std::reverse(number, number + width);
   }

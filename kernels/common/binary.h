@@ -83,4 +83,14 @@ struct Binary {
   }
 };
 
+// The same for an op without `axis`. The functor's members are the op's attributes.
+template <template <typename> class Functor, typename... Attrs>
+struct Pairwise {
+  template <typename T, typename Context>
+  static void Kernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y, Attrs... attrs,
+                     DenseTensor* out) {
+    MapPairs<T>(ctx, x, y, BinaryWalk(x.dims(), y.dims()), Functor<T>{attrs...}, out);
+  }
+};
+
 }  // namespace scull

@@ -44,3 +44,12 @@ using UnaryWith3 = Unary<Functor, double, double, double>;
   struct Name {                                                      \
     SCULL_DEVICE Result operator()(T x) const { return expression; } \
   }
+
+// The same with attributes, whose names are listed in parentheses.
+#define SCULL_UNARY_FUNCTOR_WITH(Name, attributes, ...)          \
+  template <typename T>                                          \
+  struct Name {                                                  \
+    SCULL_DEVICE T operator()(T x) const { return __VA_ARGS__; } \
+    T SCULL_UNPARENTHESISED attributes;                          \
+  }
+#define SCULL_UNPARENTHESISED(...) __VA_ARGS__

@@ -2,7 +2,7 @@
 
 namespace scull {
 
-// It has no kernel: ops/import/static_rnn.h makes a `while` of it.
+// It has no kernel: ops/import/static_rnn.cc makes a `while` of it.
 // clang-format off
 SCULL_OP(recurrent,
          "Paddle 1's StaticRNN. Runs `sub_block` on each slice of `inputs` along their first axis, "

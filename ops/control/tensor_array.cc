@@ -16,6 +16,10 @@ DataType TypeOfEntries(const TypeContext& context) {
   return Common(context.Input("Array"), context.Input("X")).dtype;
 }
 
+void FromArray(OpBuilder& op) {
+  op.Input("X").AsVariable().Output("Out").AsVariable().TypeOf("X").RunsOnHost();
+}
+
 }  // namespace
 
 // clang-format off
@@ -25,9 +29,7 @@ SCULL_OP(create_array, "An empty tensor array.")
     .Pir();
 
 SCULL_OP(assign_array, "A copy of the tensor array X.")
-    .Input("X").AsVariable()
-    .Output("Out").AsVariable().TypeOf("X")
-    .RunsOnHost()
+    .With(FromArray)
     .Pir();
 
 SCULL_OP(write_to_array, "Sets entry I of a tensor array to X, making the array longer if need be.")
@@ -40,10 +42,8 @@ SCULL_OP(write_to_array, "Sets entry I of a tensor array to X, making the array 
     .Pir({.name = "array_write_", .operands = "Array, X, I"});
 
 SCULL_OP(read_from_array, "Entry I of the tensor array X. A negative I counts from the end.")
-    .Input("X").AsVariable()
+    .With(FromArray)
     .Attr<int64_t>("I")
-    .Output("Out").AsVariable().TypeOf("X")
-    .RunsOnHost()
     .Pir({.name = "array_read", .operands = "X, I"})
     .Pir({.name = "slice_array_dense", .operands = "X, I"});
 
@@ -56,11 +56,9 @@ SCULL_OP(array_pop, "Takes entry `index` out of the tensor array X.")
     .Pir();
 
 SCULL_OP(slice_array, "X[starts:ends] of a tensor array, as Python slices a list.")
-    .Input("X").AsVariable()
+    .With(FromArray)
     .Attr<int64_t>("starts")
     .Attr<int64_t>("ends")
-    .Output("Out").AsVariable().TypeOf("X")
-    .RunsOnHost()
     .Pir({.operands = "X, starts, ends"});
 
 SCULL_OP(lod_array_length, "The number of entries in the tensor array X, as int64[1].")

@@ -1,9 +1,8 @@
-#include "ops/import/half_precision.h"
-
 #include <algorithm>
 
 #include "framework/program/variables.h"
 #include "framework/registry/op_table.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -1,5 +1,3 @@
-#include "ops/import/item_assignment.h"
-
 #include <algorithm>
 #include <span>
 
@@ -7,6 +5,7 @@
 #include "framework/core/names.h"
 #include "framework/program/copy_op.h"
 #include "framework/registry/op_registry.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -10,7 +10,6 @@
 #include "framework/program/copy_op.h"
 #include "ops/import/lite_activations.h"
 #include "ops/import/lite_int8.h"
-#include "ops/import/lite_variables.h"
 
 namespace scull {
 namespace {

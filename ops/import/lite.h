@@ -12,4 +12,8 @@ bool IsLiteProgram(const Program& program);
 // if there are ops that only one device can run.
 void LowerLiteOps(Program& program);
 
+// Makes the variables of a program from Paddle-Lite's converter mean what they do in Paddle-Lite,
+// which has one scope for all blocks, and computes in float32 what the converter marked float16.
+void LowerLiteVariables(Program& program);
+
 }  // namespace scull

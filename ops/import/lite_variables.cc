@@ -1,8 +1,7 @@
-#include "ops/import/lite_variables.h"
-
 #include <absl/container/flat_hash_map.h>
 
 #include "ops/import/block_writer.h"
+#include "ops/import/lite.h"
 
 namespace scull {
 namespace {

@@ -1,6 +1,6 @@
-#include "ops/import/old_scalars.h"
-
 #include <algorithm>
+
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -1,6 +1,5 @@
-#include "ops/import/op_versions.h"
-
 #include "ops/import/block_writer.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

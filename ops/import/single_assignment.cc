@@ -1,9 +1,8 @@
-#include "ops/import/single_assignment.h"
-
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "framework/registry/op_registry.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -1,8 +1,7 @@
-#include "ops/import/sparse_tensors.h"
-
 #include <absl/strings/str_join.h>
 
 #include "framework/program/verifier.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -1,9 +1,8 @@
-#include "ops/import/static_rnn.h"
-
 #include <algorithm>
 
 #include "framework/registry/op_registry.h"
 #include "ops/import/block_writer.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {
@@ -121,9 +120,7 @@ class StaticRnn {
 }  // namespace
 
 void LowerStaticRnns(Program& program) {
-  const auto is_static_rnn = [](const OpDesc& op) {
-    return op.type == "recurrent";
-  };
+  const auto is_static_rnn = [](const OpDesc& op) { return op.type == "recurrent"; };
   for (int block = 0; block < std::ssize(program.blocks); ++block) {
     if (std::ranges::none_of(program.blocks[block].ops, is_static_rnn)) continue;
     BlockWriter out(program, block, "rnn");

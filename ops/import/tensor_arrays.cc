@@ -1,4 +1,4 @@
-#include "ops/import/tensor_arrays.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

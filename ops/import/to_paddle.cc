@@ -5,7 +5,7 @@
 #include "framework/program/verifier.h"
 #include "framework/registry/op_registry.h"
 #include "ops/import/fused/lowering.h"
-#include "ops/import/single_assignment.h"
+#include "ops/import/lowerings.h"
 #include "ops/passes/graph.h"
 #include "ops/passes/passes.h"
 

@@ -1,5 +1,3 @@
-#include "ops/import/training.h"
-
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
@@ -7,6 +5,7 @@
 
 #include "framework/program/variables.h"
 #include "framework/program/verifier.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

@@ -1,7 +1,6 @@
-#include "ops/import/training_noise.h"
-
 #include "framework/registry/op_registry.h"
 #include "ops/import/block_writer.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 

@@ -1,5 +1,3 @@
-#include "ops/import/written_inputs.h"
-
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -7,6 +5,7 @@
 
 #include "framework/program/variables.h"
 #include "framework/registry/op_table.h"
+#include "ops/import/lowerings.h"
 
 namespace scull {
 namespace {

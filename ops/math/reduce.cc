@@ -5,6 +5,7 @@
 #include <bitset>
 
 #include "ops/math/elementwise.h"
+#include "ops/rules.h"
 
 namespace scull {
 namespace {
@@ -45,7 +46,7 @@ void ExtremeRule(InferShapeContext& context) {
   ReduceRule(context);
 }
 
-DataType TypeOfSum(DataType given, DataType asked) {
+DataType TypeOfSum(DataType given, DataType asked = DataType::kUndefined) {
   if (asked != DataType::kUndefined) return asked;
   return given == DataType::kBool || given == DataType::kInt32 ? DataType::kInt64 : given;
 }
@@ -109,6 +110,16 @@ void ArgExtreme(OpBuilder& op) {
 }
 // clang-format on
 
+void ReduceAsRule(InferShapeContext& c) {
+  const DenseTensor& x = c.InputTensor("x");
+  CheckBroadcastsTo(c, "target", x.dims());
+  c.SetOutputDim("out", c.GetInputDim("target"), TypeOfSum(x.dtype()));
+}
+
+void IdentityLossRule(InferShapeContext& c) {
+  c.SetOutputDim("Out", c.Attr<int>("reduction") == 2 ? c.GetInputDim("X") : DDim());
+}
+
 void DistanceRule(InferShapeContext& context) {
   BinaryShapes(context.GetInputDim("X"), context.GetInputDim("Y"));  // throws unless they broadcast
   context.SetOutputDim("Out", {});
@@ -163,6 +174,21 @@ SCULL_PURE_OP(nansum, "The sum along some axes of what is not NaN.")
     .With(Reduction)
     .With(Sum)
     .Pir({.renamed = "axis=dim, keepdim=keep_dim, dtype=out_dtype"});
+
+SCULL_PURE_OP(reduce_as, "Sums x over the axes along which target would broadcast to it.")
+    .Input("x")
+    .Input("target").ShapeOnly()
+    .Output("out").RankOf("target")
+    .OfType([](const TypeContext& c) { return TypeOfSum(c.Input("x").dtype); })
+    .Shape(ReduceAsRule)
+    .Pir();
+
+SCULL_PURE_OP(identity_loss, "The sum of X, its mean or X itself, as `reduction` is 0, 1 or 2.")
+    .Input("X")
+    .Attr<int>("reduction", 1).OneOf({0, 1, 2})
+    .Output("Out")
+    .Shape(IdentityLossRule)
+    .Pir();
 
 SCULL_PURE_OP(var, "The squared deviations along some axes, summed, over their count - correction.")
     .With(Reduction)

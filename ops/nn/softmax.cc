@@ -10,26 +10,14 @@ void SoftmaxRule(InferShapeContext& context) {
   SameAsX(context);
 }
 
+void SoftmaxSlots(OpBuilder& op) {
+  op.Input("X").Attr<int>("axis", -1).IsAxis().Output("Out").RankOf("X");
+  op.LayoutAgnostic().Inexact().Shape(SoftmaxRule).Pir();
+}
+
 }  // namespace
 
-// clang-format off
-SCULL_PURE_OP(softmax, "exp(X), scaled to sum to 1 along an axis.")
-    .Input("X")
-    .Attr<int>("axis", -1).IsAxis()
-    .Output("Out").RankOf("X")
-    .LayoutAgnostic()
-    .Inexact()
-    .Shape(SoftmaxRule)
-    .Pir();
-
-SCULL_PURE_OP(log_softmax, "log(softmax(X)).")
-    .Input("X")
-    .Attr<int>("axis", -1).IsAxis()
-    .Output("Out").RankOf("X")
-    .LayoutAgnostic()
-    .Inexact()
-    .Shape(SoftmaxRule)
-    .Pir();
-// clang-format on
+SCULL_PURE_OP(softmax, "exp(X), scaled to sum to 1 along an axis.").With(SoftmaxSlots);
+SCULL_PURE_OP(log_softmax, "log(softmax(X)).").With(SoftmaxSlots);
 
 }  // namespace scull

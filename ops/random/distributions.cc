@@ -2,6 +2,7 @@
 
 #include "ops/random/distributions.h"
 
+#include "ops/math/reduce.h"
 #include "ops/rules.h"
 #include "ops/tensor_rules.h"
 
@@ -29,8 +30,7 @@ GumbelSpec::GumbelSpec(const ExecutionContext& context)
     : SeedSpec(context),
       temperature(context.Attr<float>("temperature")),
       is_hard(context.Attr<bool>("hard")) {
-  const DDim& dims = context.GetInputDim("X");
-  axis = (dims.empty() ? DDim{1} : dims).Axis(context.Attr<int>("axis"));
+  axis = AxisOf(context.GetInputDim("X"), context.Attr<int>("axis"));
 }
 
 // clang-format off

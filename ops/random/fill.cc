@@ -10,10 +10,6 @@
 namespace scull {
 namespace {
 
-void DrawnShape(InferShapeContext& context) {
-  context.SetOutputDim("Out", SizesFrom(context, "shape"));
-}
-
 // These ops' slots are spelled in small letters.
 void UpgradeGaussianInPlace(OpDesc& op) {
   MoveSlot(op.inputs, "x", "X");
@@ -33,18 +29,7 @@ void OfGivenShape(OpBuilder& op) {
   op.Attr<LongList>("shape", {}).OrInput("ShapeTensor").OrInput("ShapeTensorList")
     .Output("Out").RankOf("shape")
     .KernelTypeFrom("dtype")
-    .Shape(DrawnShape);
-}
-
-void OfBatchSize(OpBuilder& op) {
-  op.Input("Input").ShapeOnly()
-    .Attr<IntList>("shape")
-    .Attr<int>("input_dim_idx", 0)
-    .Attr<int>("output_dim_idx", 0)
-    .Attr<DataType>("dtype", DataType::kFloat32)
-    .Output("Out").RankOf("shape")
-    .KernelTypeFrom("dtype")
-    .Shape(BatchSizeLikeShape);
+    .Shape(ShapeFromAttr);
 }
 
 void InPlaceOfX(OpBuilder& op) {
@@ -147,7 +132,7 @@ SCULL_OP(truncated_gaussian_random, "gaussian_random within [a, b], or else two 
     .Attr<DataType>("dtype", DataType::kFloat32)
     .Output("Out").RankOf("shape")
     .KernelTypeFrom("dtype")
-    .Shape(DrawnShape)
+    .Shape(ShapeFromAttr)
     .Upgrade(UpgradeTruncated)
     .Pir();
 

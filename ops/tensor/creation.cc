@@ -21,8 +21,16 @@ Scalar ParseNumber(const std::string& text) {
   return text == "True";
 }
 
-void ShapeFromAttr(InferShapeContext& context) {
-  context.SetOutputDim("Out", SizesFrom(context, "shape"));
+void BatchSizeLikeShape(InferShapeContext& context) {
+  const DenseTensor& input = context.InputTensor("Input");
+  const int input_axis = input.dims().Axis(context.Attr<int>("input_dim_idx"));
+  const bool counts_sequences = input_axis == 0 && !input.lod().empty();
+  DDim dims(context.Attr<Ints>("shape"));
+  dims[dims.Axis(context.Attr<int>("output_dim_idx"))] =
+      counts_sequences ? std::ssize(input.lod().back()) - 1 : input.dims()[input_axis];
+  for (const int64_t size : dims) SCULL_ENFORCE_GE(size, 0, "a size in 'shape'");
+  context.SetOutputDim("Out", dims);
+  context.SetOutputLoD("Out", {});
 }
 
 void FillLikeShape(InferShapeContext& context) {
@@ -109,17 +117,22 @@ void TriangleIndices(OpBuilder& op) {
 
 }  // namespace
 
-void BatchSizeLikeShape(InferShapeContext& context) {
-  const DenseTensor& input = context.InputTensor("Input");
-  const int input_axis = input.dims().Axis(context.Attr<int>("input_dim_idx"));
-  const bool counts_sequences = input_axis == 0 && !input.lod().empty();
-  DDim dims(context.Attr<Ints>("shape"));
-  dims[dims.Axis(context.Attr<int>("output_dim_idx"))] =
-      counts_sequences ? std::ssize(input.lod().back()) - 1 : input.dims()[input_axis];
-  for (const int64_t size : dims) SCULL_ENFORCE_GE(size, 0, "a size in 'shape'");
-  context.SetOutputDim("Out", dims);
-  context.SetOutputLoD("Out", {});
+void ShapeFromAttr(InferShapeContext& context) {
+  context.SetOutputDim("Out", SizesFrom(context, "shape"));
 }
+
+// clang-format off
+void OfBatchSize(OpBuilder& op) {
+  op.Input("Input").ShapeOnly()
+    .Attr<IntList>("shape")
+    .Attr<int>("input_dim_idx", 0)
+    .Attr<int>("output_dim_idx", 0)
+    .Attr<DataType>("dtype", DataType::kFloat32)
+    .Output("Out").RankOf("shape")
+    .KernelTypeFrom("dtype")
+    .Shape(BatchSizeLikeShape);
+}
+// clang-format on
 
 FillSpec::FillSpec(const ExecutionContext& context) {
   const auto text = context.Attr<std::string>("str_value");
@@ -224,16 +237,9 @@ SCULL_PURE_OP(fill_any_like, "A tensor of X's shape whose elements are all `valu
     .Pir({.name = "ones_like", .adjust = FillWithOnes});
 
 SCULL_PURE_OP(fill_constant_batch_size_like, "fill_constant, with one size taken from Input.")
-    .Input("Input").ShapeOnly()
     .Attr<float>("value", 0)
     .Attr<std::string>("str_value", "")
-    .Attr<IntList>("shape")
-    .Attr<int>("input_dim_idx", 0)
-    .Attr<int>("output_dim_idx", 0)
-    .Attr<DataType>("dtype", DataType::kFloat32)
-    .Output("Out").RankOf("shape")
-    .KernelTypeFrom("dtype")
-    .Shape(BatchSizeLikeShape)
+    .With(OfBatchSize)
     .Pir({.name = "full_batch_size_like"});
 
 SCULL_PURE_OP(assign_value, "A tensor whose elements are listed in an attribute.")

@@ -41,7 +41,9 @@ struct TriangleSpec {
 // The only element of a tensor on the CPU.
 SCULL_API Scalar OnlyElement(const DenseTensor& tensor);
 
-// Out has the attribute `shape`, with one size taken from Input.
-void BatchSizeLikeShape(InferShapeContext& context);
+// Out has the attribute `shape`.
+void ShapeFromAttr(InferShapeContext& context);
+// Declares an Out that has it with one size taken from Input.
+void OfBatchSize(OpBuilder& op);
 
 }  // namespace scull

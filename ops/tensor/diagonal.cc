@@ -8,10 +8,9 @@
 namespace scull {
 namespace {
 
-void DiagonalShape(InferShapeContext& context) {
-  const Walk walk = DiagonalWalk(context.GetInputDim("Input"), context.Attr<int>("offset"),
-                                 context.Attr<int>("axis1"), context.Attr<int>("axis2"));
-  context.SetOutputDim("Out", walk.dims);
+Walk DiagonalOfInput(const ExecutionContext& context) {
+  return DiagonalWalk(context.GetInputDim("Input"), context.Attr<int>("offset"),
+                      context.Attr<int>("axis1"), context.Attr<int>("axis2"));
 }
 
 void DiagShape(InferShapeContext& context) {
@@ -43,8 +42,7 @@ void FillDiagonalShape(InferShapeContext& context) {
 }
 
 void TraceShape(InferShapeContext& context) {
-  const Walk walk = DiagonalWalk(context.GetInputDim("Input"), context.Attr<int>("offset"),
-                                 context.Attr<int>("axis1"), context.Attr<int>("axis2"));
+  const Walk walk = DiagonalOfInput(context);
   context.SetOutputDim("Out", walk.dims.Slice(0, walk.dims.size() - 1));
 }
 
@@ -85,7 +83,7 @@ SCULL_PURE_OP(diagonal, "A diagonal of the matrices that axis1 and axis2 form, a
     .Attr<int>("axis1", 0)
     .Attr<int>("axis2", 1)
     .Output("Out")
-    .Shape(DiagonalShape)
+    .Shape(ShapeOfWalk<DiagonalOfInput>)
     .Pir();
 
 SCULL_PURE_OP(trace, "The sum along a diagonal.")

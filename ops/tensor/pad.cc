@@ -97,6 +97,8 @@ void JoinUnpaddedAxes(PadSpec& spec) {
 
 void PadShape(InferShapeContext& context) { context.SetOutputDim("Out", PadSpec(context).dims); }
 
+void PadSlots(OpBuilder& op) { op.Input("X").Output("Out").RankOf("X").Shape(PadShape); }
+
 void UpgradeExpand(OpDesc& op) {
   op.RenameAttr("expand_times", "repeat_times");
   MoveSlot(op.inputs, "ExpandTimes", "RepeatTimes");
@@ -120,30 +122,24 @@ PadSpec::PadSpec(const ExecutionContext& context)
 
 // clang-format off
 SCULL_PURE_OP(pad, "X with pad_value before and after each axis, as `paddings` says.")
-    .Input("X")
+    .With(PadSlots)
     .Attr<IntList>("paddings")
     .Attr<float>("pad_value", 0)
-    .Output("Out").RankOf("X")
-    .Shape(PadShape)
     .Pir({.operands = "X, pad_value"});
 
 SCULL_PURE_OP(pad2d, "Pads images at the top, bottom, left and right.")
-    .Input("X")
+    .With(PadSlots)
     .Attr<IntList>("paddings").OrInput("Paddings")
     .Attr<float>("pad_value", 0)
     .Attr<std::string>("mode", "constant").OneOf({"constant", "reflect", "edge"})
-    .Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"})
-    .Output("Out").RankOf("X")
-    .Shape(PadShape);
+    .Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"});
 
 SCULL_PURE_OP(pad3d, "Pads volumes at the left, right, top, bottom, front and back.")
-    .Input("X")
+    .With(PadSlots)
     .Attr<IntList>("paddings").OrInput("Paddings")
     .Attr<float>("value", 0)
     .Attr<std::string>("mode", "constant").OneOf({"constant", "reflect", "replicate", "circular"})
     .Attr<std::string>("data_format", "NCDHW").OneOf({"NCDHW", "NDHWC"})
-    .Output("Out").RankOf("X")
-    .Shape(PadShape)
     .Pir({.operands = "X, paddings", .renamed = "pad_value=value"});
 
 SCULL_PURE_OP(tile, "X repeated along its last axes.")
@@ -157,17 +153,13 @@ SCULL_PURE_OP(tile, "X repeated along its last axes.")
     .Pir({.name = "legacy_expand", .operands = "X, repeat_times"});
 
 SCULL_PURE_OP(expand_as, "X repeated until it has the shape of target_tensor.")
-    .Input("X")
-    .Input("target_tensor").ShapeOnly()
-    .Output("Out").RankOf("X")
-    .Shape(PadShape);
+    .With(PadSlots)
+    .Input("target_tensor").ShapeOnly();
 
 SCULL_PURE_OP(roll, "X shifted round along each axis in `axis`, or as one vector if none is given.")
-    .Input("X")
+    .With(PadSlots)
     .Attr<LongList>("shifts", {}).OrInput("ShiftsTensor")
     .Attr<LongList>("axis", {})
-    .Output("Out").RankOf("X")
-    .Shape(PadShape)
     .Upgrade([](OpDesc& op) { op.RenameAttr("dims", "axis"); })
     .Pir({.operands = "X, shifts"});
 // clang-format on

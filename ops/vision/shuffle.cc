@@ -35,7 +35,8 @@ void TemporalShiftShape(InferShapeContext& context) {
   context.SetOutputDim("Out", context.GetInputDim("X"));
 }
 
-void ImageLayout(OpBuilder& op) {
+void ImageToImage(OpBuilder& op) {
+  op.Input("X").Output("Out").OfRank(4).Pir();
   op.Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"});
 }
 
@@ -91,20 +92,14 @@ Walk ChannelShuffleWalk(const ExecutionContext& context) {
 
 // clang-format off
 SCULL_PURE_OP(pixel_shuffle, "Spreads groups of channels over squares of pixels.")
-    .Input("X")
     .Attr<int>("upscale_factor", 1).GreaterThan(0)
-    .With(ImageLayout)
-    .Output("Out").OfRank(4)
-    .Shape(ShapeOfWalk<PixelShuffleWalk>)
-    .Pir();
+    .With(ImageToImage)
+    .Shape(ShapeOfWalk<PixelShuffleWalk>);
 
 SCULL_PURE_OP(pixel_unshuffle, "Gathers squares of pixels into groups of channels.")
-    .Input("X")
     .Attr<int>("downscale_factor", 1).GreaterThan(0)
-    .With(ImageLayout)
-    .Output("Out").OfRank(4)
-    .Shape(ShapeOfWalk<PixelUnshuffleWalk>)
-    .Pir();
+    .With(ImageToImage)
+    .Shape(ShapeOfWalk<PixelUnshuffleWalk>);
 
 SCULL_PURE_OP(space_to_depth, "The shape of pixel_unshuffle, with the elements in YOLOv2's order.")
     .Input("X")
@@ -113,24 +108,18 @@ SCULL_PURE_OP(space_to_depth, "The shape of pixel_unshuffle, with the elements i
     .Shape(ShapeOfWalk<SpaceToDepthWalk>);
 
 SCULL_PURE_OP(channel_shuffle, "Interleaves `groups` groups of channels.")
-    .Input("X")
     .Attr<int>("groups", 1).GreaterThan(0)
-    .With(ImageLayout)
-    .Output("Out").OfRank(4)
+    .With(ImageToImage)
     .Shape(ShapeOfWalk<ChannelShuffleWalk>)
     .Also("shuffle_channel")
     .Upgrade(UpgradeShuffleChannel)
-    .Pir()
     .Pir({.name = "shuffle_channel", .renamed = "group=groups"});
 
 SCULL_PURE_OP(temporal_shift, "Moves some channels of a clip a frame later, and as many earlier.")
-    .Input("X")
     .Attr<int>("seg_num").GreaterThan(0)
     .Attr<float>("shift_ratio", 0.25F).AtLeast(0)
-    .With(ImageLayout)
-    .Output("Out").OfRank(4)
-    .Shape(TemporalShiftShape)
-    .Pir();
+    .With(ImageToImage)
+    .Shape(TemporalShiftShape);
 // clang-format on
 
 }  // namespace scull

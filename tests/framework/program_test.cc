@@ -3,7 +3,7 @@
 #include "api/maths.h"
 #include "framework/formats/program_proto.h"
 #include "framework/program/verifier.h"
-#include "ops/import/single_assignment.h"
+#include "ops/import/lowerings.h"
 #include "tests/testing.h"
 
 using namespace scull;

@@ -2,7 +2,7 @@
 
 #include "api/model_io.h"
 #include "framework/program/verifier.h"
-#include "ops/import/single_assignment.h"
+#include "ops/import/lowerings.h"
 
 namespace scull::fuzz {
 

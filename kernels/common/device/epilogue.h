@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/common/place.h"
+#include "kernels/common/nn/activation_functors.h"
 #include "ops/fused/epilogue.h"
 
 namespace scull {
@@ -30,31 +30,27 @@ struct Epilogue {
       case Kind::kIdentity:
         break;
       case Kind::kClip:
-        return Clip(x, alpha, beta);
+        return math::Clip<float>{alpha, beta}(x);
       case Kind::kHardSwish:
-        return x * Clip(alpha * x + beta, 0, 1);
+        return x * math::HardSigmoid<float>{alpha, beta}(x);
       case Kind::kHardSigmoid:
-        return Clip(alpha * x + beta, 0, 1);
+        return math::HardSigmoid<float>{alpha, beta}(x);
       case Kind::kLeakyRelu:
         return x < 0 ? alpha * x : x;
       case Kind::kPRelu:
         return x < 0 ? slopes[channel] * x : x;
       case Kind::kSigmoid:
-        return 1 / (1 + std::exp(-x));
+        return math::Sigmoid<float>()(x);
       case Kind::kSwish:
-        return x / (1 + std::exp(-x));
+        return math::Silu<float>()(x);
       case Kind::kGelu:
-        return 0.5F * x * (1 + std::erf(x * 0.70710678F));
+        return math::Gelu<float>()(x);
       case Kind::kGeluTanh:
-        return 0.5F * x * (1 + std::tanh(0.79788456F * x * (1 + 0.044715F * x * x)));
+        return math::GeluTanh<float>()(x);
       case Kind::kTanh:
         return std::tanh(x);
     }
     return x;
-  }
-
-  SCULL_DEVICE static float Clip(float x, float low, float high) {
-    return x < low ? low : x > high ? high : x;
   }
 
   const float* bias = nullptr;      // one for each channel

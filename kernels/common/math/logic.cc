@@ -132,24 +132,17 @@ void Where(const Context& ctx, const DenseTensor& condition, const DenseTensor& 
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(equal, Binary<Equal>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(equal, Binary<Equal>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(equal, Binary<Equal>::Kernel);
-SCULL_COMMON_KERNEL(not_equal, Binary<NotEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(not_equal, Binary<NotEqual>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(not_equal, Binary<NotEqual>::Kernel);
-SCULL_COMMON_KERNEL(less_than, Binary<Less>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(less_than, Binary<Less>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(less_than, Binary<Less>::Kernel);
-SCULL_COMMON_KERNEL(less_equal, Binary<LessEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(less_equal, Binary<LessEqual>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(less_equal, Binary<LessEqual>::Kernel);
-SCULL_COMMON_KERNEL(greater_than, Binary<Greater>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(greater_than, Binary<Greater>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(greater_than, Binary<Greater>::Kernel);
-SCULL_COMMON_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel, SCULL_NUMBERS, bool, uint8_t);
-SCULL_WIDENED_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel, int32_t, int8_t, int16_t);
-SCULL_COMPLEX_KERNEL(greater_equal, Binary<GreaterEqual>::Kernel);
+#define SCULL_COMPARISON_KERNELS(op, Functor)                                     \
+  SCULL_COMMON_KERNEL(op, Binary<Functor>::Kernel, SCULL_NUMBERS, bool, uint8_t); \
+  SCULL_WIDENED_KERNEL(op, Binary<Functor>::Kernel, int32_t, int8_t, int16_t);    \
+  SCULL_COMPLEX_KERNEL(op, Binary<Functor>::Kernel)
+
+SCULL_COMPARISON_KERNELS(equal, Equal);
+SCULL_COMPARISON_KERNELS(not_equal, NotEqual);
+SCULL_COMPARISON_KERNELS(less_than, Less);
+SCULL_COMPARISON_KERNELS(less_equal, LessEqual);
+SCULL_COMPARISON_KERNELS(greater_than, Greater);
+SCULL_COMPARISON_KERNELS(greater_equal, GreaterEqual);
 SCULL_COMMON_KERNEL(isclose, IsClose, AnyType);
 SCULL_COMMON_KERNEL(allclose, AllClose, AnyType);
 SCULL_COMMON_KERNEL(equal_all, AllEqual, SCULL_NUMBERS, bool);

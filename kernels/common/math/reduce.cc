@@ -104,6 +104,20 @@ void SumWithoutNans(const Context& ctx, const DenseTensor& x, const ReduceWalk& 
   Sum<AnyType>(ctx, terms, walk, out);
 }
 
+template <typename T, typename Context>
+void ReduceAs(const Context& ctx, const DenseTensor& x, const DenseTensor& target,
+              DenseTensor* out) {
+  AddUp(ctx, x, ReduceWalk(x.dims(), BinaryShapes(x.dims(), target.dims()).y), out);
+}
+
+template <typename T, typename Context>
+void IdentityLoss(const Context& ctx, const DenseTensor& x, int reduction, DenseTensor* out) {
+  const ReduceWalk all({x.numel()}, {1});
+  if (reduction == 0) return AddUp(ctx, x, all, out);
+  if (reduction == 1) return Reduce<T>(ctx, x, all, Mean<T>(), out);
+  out->ShareBufferWith(x);
+}
+
 struct SpreadSpec {
   explicit SpreadSpec(const ExecutionContext& context)
       : walk(context), correction(context.Attr<double>("correction")) {}
@@ -217,6 +231,8 @@ SCULL_COMMON_KERNEL(reduce_sum, Sum, AnyType);
 SCULL_COMMON_KERNEL(nansum, SumWithoutNans, SCULL_REALS);
 SCULL_COMMON_KERNEL(nansum, Sum, bool, int32_t, int64_t, SCULL_NARROW_INTEGERS);
 SCULL_COMPLEX_KERNEL(nansum, SumWithoutNans);
+SCULL_COMMON_KERNEL(reduce_as, ReduceAs, AnyType);
+SCULL_COMMON_KERNEL(identity_loss, IdentityLoss, SCULL_REALS);
 SCULL_COMMON_KERNEL(var, Spread<false>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(std, Spread<true>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(reduce_mean, Reduction<Mean>::Kernel, SCULL_NUMBERS);

@@ -134,15 +134,6 @@ SCULL_DEVICE double UpperGammaShare(double a, double x) {
 SCULL_BINARY_FUNCTOR(UpperGamma, T, static_cast<T>(UpperGammaShare(x, y)));
 SCULL_BINARY_FUNCTOR(NextAfter, T, std::nextafter(x, y));
 
-template <template <typename> class Functor>
-struct OfTwo {
-  template <typename T, typename Context>
-  static void Kernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
-                     DenseTensor* out) {
-    MapPairs<T>(ctx, x, y, BinaryWalk(x.dims(), y.dims()), Functor<T>(), out);
-  }
-};
-
 }  // namespace
 
 SCULL_COMMON_KERNEL(i0, BesselI0::Kernel, SCULL_REALS);
@@ -150,7 +141,7 @@ SCULL_COMMON_KERNEL(i1, BesselI1::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(i0e, ScaledI0::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(i1e, ScaledI1::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(polygamma, PolygammaOf, SCULL_REALS);
-SCULL_COMMON_KERNEL(gammaincc, OfTwo<UpperGamma>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(nextafter, OfTwo<NextAfter>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(gammaincc, Pairwise<UpperGamma>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(nextafter, Pairwise<NextAfter>::Kernel, SCULL_REALS);
 
 }  // namespace scull::math

@@ -5,6 +5,7 @@
 
 #include "kernels/common/binary_functors.h"
 #include "kernels/common/nn/activation_functors.h"
+#include "kernels/common/strided.h"
 #include "kernels/common/widened.h"
 
 namespace scull::math {
@@ -38,7 +39,6 @@ SCULL_UNARY_FUNCTOR(Asinh, T, std::asinh(x));
 SCULL_UNARY_FUNCTOR(Acosh, T, std::acosh(x));
 SCULL_UNARY_FUNCTOR(Atanh, T, std::atanh(x));
 SCULL_UNARY_FUNCTOR(Erf, T, std::erf(x));
-
 SCULL_UNARY_FUNCTOR(Direction, T, x == 0 ? x : x / x.Magnitude());
 SCULL_UNARY_FUNCTOR(ComplexRoot, T, x.Root());
 
@@ -88,17 +88,8 @@ struct Logit {
   T eps;
 };
 
-template <typename T>
-struct RaisedTo {
-  SCULL_DEVICE T operator()(T x) const { return Pow<T>()(x, exponent); }
-  T exponent;
-};
-
-template <typename T>
-struct Plus {
-  SCULL_DEVICE T operator()(T x) const { return x + step; }
-  T step;
-};
+SCULL_UNARY_FUNCTOR_WITH(RaisedTo, (exponent), Pow<T>()(x, exponent));
+SCULL_UNARY_FUNCTOR_WITH(Plus, (step), x + step);
 
 template <typename T>
 struct RoundTo {
@@ -128,11 +119,6 @@ void Round(const Context& ctx, const DenseTensor& x, int decimals, bool to_even,
   }
 }
 
-template <typename T, typename Context>
-void Power(const Context& ctx, const DenseTensor& x, double factor, DenseTensor* out) {
-  MapElements<T>(ctx, x, RaisedTo<T>{ConvertElement<T>(factor)}, out);
-}
-
 // An open end is written as the largest float, which no integer holds.
 template <typename T>
 T Saturate(Scalar bound) {
@@ -151,16 +137,13 @@ void ClipTensor(const Context& ctx, const DenseTensor& x, Scalar min, Scalar max
       out);
 }
 
-template <typename T, typename Context>
-void Unchanged(const Context&, const DenseTensor& x, DenseTensor* out) {
-  out->ShareBufferWith(x);
-}
-
+// Integers are taken as float32.
 template <template <typename> class Functor>
-struct AsFloats {
+struct InReals {
   template <typename T, typename Context>
   static void Kernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
-    MapElements<float>(ctx, CastTo(ctx, x, DataType::kFloat32), Functor<float>(), out);
+    using Real = std::conditional_t<std::is_integral_v<T>, float, T>;
+    MapElements<Real>(ctx, CastTo(ctx, x, kDataTypeOf<Real>), Functor<Real>(), out);
   }
 };
 
@@ -172,32 +155,26 @@ SCULL_COMMON_KERNEL(sign, Unary<Sign>::Kernel, SCULL_NUMBERS);
 SCULL_WIDENED_KERNEL(sign, Unary<Sign>::Kernel, int32_t, SCULL_NARROW_INTEGERS);
 SCULL_COMPLEX_KERNEL(sign, Unary<Direction>::Kernel);
 SCULL_COMMON_KERNEL(floor, Unary<Floor>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(floor, Unchanged, int32_t, int64_t, SCULL_NARROW_INTEGERS);
+SCULL_COMMON_KERNEL(floor, View, int32_t, int64_t, SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(ceil, Unary<Ceil>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(ceil, Unchanged, int32_t, int64_t, SCULL_NARROW_INTEGERS);
+SCULL_COMMON_KERNEL(ceil, View, int32_t, int64_t, SCULL_NARROW_INTEGERS);
 SCULL_COMMON_KERNEL(trunc, Unary<Trunc>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(trunc, Unchanged, int32_t, int64_t);
+SCULL_COMMON_KERNEL(trunc, View, int32_t, int64_t);
 SCULL_COMMON_KERNEL(round, Round, SCULL_NUMBERS, SCULL_COMPLEXES);
 SCULL_COMMON_KERNEL(square, Unary<Square>::Kernel, SCULL_NUMBERS, SCULL_COMPLEXES);
-SCULL_COMMON_KERNEL(pow, Power, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(pow, UnaryWith1<RaisedTo>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(reciprocal, Unary<Reciprocal>::Kernel, SCULL_REALS);
 SCULL_COMPLEX_KERNEL(reciprocal, Unary<Reciprocal>::Kernel);
 SCULL_COMMON_KERNEL(sqrt, Unary<Sqrt>::Kernel, SCULL_REALS);
 SCULL_COMPLEX_KERNEL(sqrt, Unary<ComplexRoot>::Kernel);
 SCULL_COMMON_KERNEL(rsqrt, Unary<Rsqrt>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(exp, Unary<Exp>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(exp, AsFloats<Exp>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(exp, InReals<Exp>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(exp, Unary<ComplexExp>::Kernel, SCULL_COMPLEXES);
-SCULL_COMMON_KERNEL(expm1, Unary<Expm1>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(expm1, AsFloats<Expm1>::Kernel, int32_t, int64_t);
-SCULL_COMMON_KERNEL(log, Unary<Log>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(log, AsFloats<Log>::Kernel, int32_t, int64_t);
-SCULL_COMMON_KERNEL(log2, Unary<Log2>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(log2, AsFloats<Log2>::Kernel, int32_t, int64_t);
-SCULL_COMMON_KERNEL(log10, Unary<Log10>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(log10, AsFloats<Log10>::Kernel, int32_t, int64_t);
-SCULL_COMMON_KERNEL(log1p, Unary<Log1p>::Kernel, SCULL_REALS);
-SCULL_COMMON_KERNEL(log1p, AsFloats<Log1p>::Kernel, int32_t, int64_t);
+SCULL_COMMON_KERNEL(expm1, InReals<Expm1>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(log, InReals<Log>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(log2, InReals<Log2>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(log10, InReals<Log10>::Kernel, SCULL_NUMBERS);
+SCULL_COMMON_KERNEL(log1p, InReals<Log1p>::Kernel, SCULL_NUMBERS);
 SCULL_COMMON_KERNEL(sin, Unary<Sin>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(cos, Unary<Cos>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(tan, Unary<Tan>::Kernel, SCULL_REALS);

@@ -42,11 +42,7 @@ void SwiGlu(const Context& ctx, const DenseTensor& x, const DenseTensor* y, Dens
   });
 }
 
-template <typename T>
-struct Times {
-  SCULL_DEVICE T operator()(T x) const { return x * factor; }
-  T factor;
-};
+SCULL_UNARY_FUNCTOR_WITH(Times, (factor), Mul<T>()(x, factor));
 
 template <typename T, typename Context>
 void Dropout(const Context& ctx, const DenseTensor& x, const DenseTensor* /*seed*/,

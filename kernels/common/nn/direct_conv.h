@@ -101,4 +101,11 @@ void ConvolveDirectly(const Context& ctx, const ConvSpec& conv, const T* input, 
   LaunchRuns(ctx, conv.out, cost, ConvolveRun<T>{conv, input, filter, bias, output});
 }
 
+template <typename T, typename Context>
+void DirectConv(const Context& ctx, const DenseTensor& input, const DenseTensor& filter,
+                const DenseTensor* bias, const ConvSpec& conv, DenseTensor* output) {
+  ConvolveDirectly(ctx, conv, input.data<T>(), filter.data<T>(), bias ? bias->data<T>() : nullptr,
+                   ctx.template Alloc<T>(output));
+}
+
 }  // namespace scull

@@ -32,18 +32,9 @@ struct Divergence {
   bool target_is_log;
 };
 
-// Makes a kernel function of a functor whose members are the op's attributes.
-template <template <typename> class Functor, typename... Attrs>
-struct PairLoss {
-  template <typename T, typename Context>
-  static void Kernel(const Context& ctx, const DenseTensor& x, const DenseTensor& label,
-                     Attrs... attrs, DenseTensor* out) {
-    MapPairs<T>(ctx, x, label, BinaryWalk(x.dims(), label.dims()), Functor<T>{attrs...}, out);
-  }
-};
-using LogLoss = PairLoss<BinaryEntropy, float>;
-using HuberLoss = PairLoss<Huber, float>;
-using DivergenceLoss = PairLoss<Divergence, bool>;
+using LogLoss = Pairwise<BinaryEntropy, float>;
+using HuberLoss = Pairwise<Huber, float>;
+using DivergenceLoss = Pairwise<Divergence, bool>;
 
 template <typename T, typename Context>
 void SigmoidLoss(const Context& ctx, const DenseTensor& x, const DenseTensor& label,
@@ -137,7 +128,7 @@ void SmoothLabels(const Context& ctx, const DenseTensor& x, const DenseTensor* p
 
 }  // namespace
 
-SCULL_COMMON_KERNEL(bce_loss, PairLoss<BinaryEntropy>::Kernel, SCULL_REALS);
+SCULL_COMMON_KERNEL(bce_loss, Pairwise<BinaryEntropy>::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(log_loss, LogLoss::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(huber_loss, HuberLoss::Kernel, SCULL_REALS);
 SCULL_COMMON_KERNEL(kldiv_loss, DivergenceLoss::Kernel, SCULL_REALS);

@@ -3,18 +3,15 @@
 #include <cmath>
 #include <functional>
 
+#include "kernels/common/binary_functors.h"
 #include "kernels/common/teams.h"
 #include "ops/math/reduce.h"
 
 namespace scull {
 namespace {
 
-struct Higher {
-  template <typename T>
-  SCULL_DEVICE T operator()(T a, T b) const {
-    return b > a ? b : a;
-  }
-};
+// Passes over a NaN in y.
+SCULL_BINARY_FUNCTOR(Higher, T, y > x ? y : x);
 
 template <typename T>
 struct SoftmaxOfLine {
@@ -25,8 +22,8 @@ struct SoftmaxOfLine {
     const int64_t first = team.rank * lines.inner, step = team.size * lines.inner;
     const int64_t end = lines.length * lines.inner;
     T peak = x[0];
-    for (int64_t i = first; i < end; i += step) peak = Higher()(peak, x[i]);
-    peak = team.Reduce(peak, Higher());
+    for (int64_t i = first; i < end; i += step) peak = Higher<T>()(peak, x[i]);
+    peak = team.Reduce(peak, Higher<T>());
     double sum = 0;
     for (int64_t i = first; i < end; i += step) sum += y[i] = std::exp(x[i] - peak);
     sum = team.Reduce(sum, std::plus<double>());

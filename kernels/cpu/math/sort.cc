@@ -6,6 +6,7 @@
 
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
+#include "ops/math/reduce.h"
 
 namespace scull {
 namespace {
@@ -25,20 +26,6 @@ int64_t KeyOf(T element) {
   }
 }
 
-// A tensor as [outer, size, inner], whose lanes run along the middle axis.
-struct Lanes {
-  Lanes(const DDim& dims, int64_t axis) {
-    if (dims.empty()) return;
-    axis = dims.Axis(axis);
-    outer = dims.Product(0, axis);
-    size = dims[axis];
-    inner = dims.Product(axis + 1, dims.size());
-  }
-  int64_t outer = 1;
-  int64_t size = 1;
-  int64_t inner = 1;
-};
-
 struct Ranked {
   auto operator<=>(const Ranked&) const = default;
   int64_t key;
@@ -57,28 +44,28 @@ void ReadKeys(const DenseTensor& x, int64_t first, int64_t stride, std::span<Ran
 void ArrangeLanes(const CPUContext& ctx, const DenseTensor& x, int axis,
                   FunctionRef<void(std::span<Ranked>, int64_t)> arrange, DenseTensor* out,
                   DenseTensor* indices) {
-  const Lanes lanes(x.dims(), axis);
-  const int64_t count = lanes.outer * lanes.inner;
+  const AxisLines lanes(x.dims(), axis);
+  const int64_t count = lanes.count();
   const int64_t kept = out->numel() / count;
   const bool is_shared = count > 1;
-  DenseTensor scratch(DataType::kInt64, {is_shared ? ctx.threads() : 1, lanes.size, 2});
+  DenseTensor scratch(DataType::kInt64, {is_shared ? ctx.threads() : 1, lanes.length, 2});
   auto* workspace = static_cast<Ranked*>(ctx.Alloc(&scratch));
   int64_t* positions = ctx.Alloc<int64_t>(indices);
   const auto arrange_some = [&](int64_t begin, int64_t end, int worker) {
-    const std::span lane(workspace + worker * lanes.size, lanes.size);
+    const std::span lane(workspace + worker * lanes.length, lanes.length);
     for (int64_t i = begin; i < end; ++i) {
       const int64_t outer = i / lanes.inner;
       const int64_t inner = i % lanes.inner;
-      ReadKeys(x, outer * lanes.size * lanes.inner + inner, lanes.inner, lane);
+      ReadKeys(x, lanes.start(i), lanes.inner, lane);
       arrange(lane, kept);
       for (int64_t k = 0; k < kept; ++k) {
         positions[(outer * kept + k) * lanes.inner + inner] = lane[k].position;
       }
     }
   };
-  ctx.ParallelFor(count, 20 * static_cast<double>(lanes.size), arrange_some);
+  ctx.ParallelFor(count, 20 * static_cast<double>(lanes.length), arrange_some);
   const auto source = [=](int64_t i) {
-    return (i / lanes.inner / kept * lanes.size + positions[i]) * lanes.inner + i % lanes.inner;
+    return (i / lanes.inner / kept * lanes.length + positions[i]) * lanes.inner + i % lanes.inner;
   };
   PickRows(ctx, x, 1, source, out);
 }
@@ -227,15 +214,15 @@ void Unique(const Context& ctx, const DenseTensor& x, Ints axis, bool is_sorted,
             DenseTensor* out, DenseTensor* indices, DenseTensor* inverse, DenseTensor* counts) {
   DDim dims = axis.empty() ? DDim{x.numel()} : x.dims();
   const int along = axis.empty() ? 0 : dims.Axis(axis[0]);
-  const Lanes lanes(dims, along);
-  SCULL_ENFORCE(lanes.size == 0 || x.numel() > 0, "cannot compare slices that are empty");
-  std::vector<int64_t> order(lanes.size);
+  const AxisLines lanes(dims, along);
+  SCULL_ENFORCE(lanes.length == 0 || x.numel() > 0, "cannot compare slices that are empty");
+  std::vector<int64_t> order(lanes.length);
   std::iota(order.begin(), order.end(), 0);
   const std::vector<int64_t> first = FirstEqualSlices(x, dims, along, consecutive, order);
   if (!is_sorted) std::iota(order.begin(), order.end(), 0);
 
   std::vector<int64_t> kept;
-  std::vector<int64_t> group(lanes.size);
+  std::vector<int64_t> group(lanes.length);
   std::vector<int64_t> sizes;
   for (const int64_t position : order) {
     if (first[position] == position) {
@@ -252,7 +239,7 @@ void Unique(const Context& ctx, const DenseTensor& x, Ints axis, bool is_sorted,
 
   const int64_t count = dims[along] = std::ssize(kept);
   ctx.Alloc(&out->Resize(dims));
-  const auto source = [&](int64_t i) { return i / count * lanes.size + kept[i % count]; };
+  const auto source = [&](int64_t i) { return i / count * lanes.length + kept[i % count]; };
   if (count > 0) PickRows(ctx, x, lanes.inner, source, out);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/common/gemm.h"
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
 #include "kernels/common/tensor/cast.h"
@@ -15,10 +16,7 @@ template <typename T, typename Context>
 void MaskedSelect(const Context& ctx, const DenseTensor& x, const DenseTensor& mask,
                   DenseTensor* out) {
   const DDim dims = BroadcastShape(x.dims(), mask.dims());
-  DenseTensor stretched(mask.dtype(), dims);
-  ctx.Alloc(&stretched);
-  CopyStrided(ctx, dims, mask, {0, BroadcastStrides(mask.dims(), dims)}, &stretched,
-              {0, dims.Strides()});
+  const DenseTensor stretched = DenseCopy(ctx, mask, dims, BroadcastStrides(mask.dims(), dims));
   const std::span chosen(static_cast<const uint8_t*>(stretched.raw_data()), stretched.numel());
   out->Resize({std::ssize(chosen) - std::ranges::count(chosen, 0)});
 

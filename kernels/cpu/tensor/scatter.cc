@@ -1,9 +1,9 @@
 // Indices may repeat, so these kernels apply their updates one after another.
 
 #include <algorithm>
-#include <cmath>
 
 #include "framework/core/complex_types.h"
+#include "kernels/common/gemm.h"
 #include "kernels/common/pick.h"
 #include "kernels/common/strided.h"
 #include "ops/rules.h"
@@ -221,9 +221,8 @@ void IndexPut(const Context& ctx, const DenseTensor& x, InputList indices, const
 
   DDim dims = rows.dims();
   for (const int64_t size : x.dims().Slice(indexed, x.rank())) dims.push_back(size);
-  DenseTensor updates(x.dtype(), dims);
-  CopyStrided(ctx, dims, value, {0, BroadcastStrides(AssignedShape(value.dims(), dims), dims)},
-              &updates, {0, dims.Strides()});
+  const DenseTensor updates =
+      DenseCopy(ctx, value, dims, BroadcastStrides(AssignedShape(value.dims(), dims), dims));
   for (int64_t i = 0; i < rows.numel(); ++i) {
     target.Update(rows.data<int64_t>()[i], accumulate ? Merge::kAdd : Merge::kAssign, updates, i);
   }

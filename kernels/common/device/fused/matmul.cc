@@ -9,11 +9,8 @@ namespace {
 template <typename T, typename Context>
 void PackMatrix(const Context& ctx, const DenseTensor& matrix, const DenseTensor* scale,
                 int64_t depth, int64_t columns, bool transposed, DenseTensor* out) {
-  DenseTensor upright = matrix;
-  if (transposed) {
-    upright = DenseTensor(matrix.dtype(), {depth, columns});
-    CopyStrided(ctx, upright.dims(), matrix, {0, {1, depth}}, &upright, {0, {columns, 1}});
-  }
+  const DenseTensor upright =
+      transposed ? DenseCopy(ctx, matrix, {depth, columns}, {1, depth}) : matrix;
   PackWeight(ctx, upright, scale, columns, 1, out);
 }
 

@@ -242,13 +242,6 @@ void Conv(const Context& ctx, const DenseTensor& input, const DenseTensor& filte
            ctx.template Alloc<T>(output));
 }
 
-template <typename T, typename Context>
-void DirectConv(const Context& ctx, const DenseTensor& input, const DenseTensor& filter,
-                const DenseTensor* bias, const ConvSpec& conv, DenseTensor* output) {
-  ConvolveDirectly(ctx, conv, input.data<T>(), filter.data<T>(), bias ? bias->data<T>() : nullptr,
-                   ctx.template Alloc<T>(output));
-}
-
 }  // namespace
 
 #define SCULL_CONV_KERNELS(op)          \
