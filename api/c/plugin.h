@@ -44,8 +44,7 @@ enum {
   SCULL_ATTR_DOUBLE = 15
 };
 
-/* What an op promises the passes. framework/registry/op_builder.h explains each of the first six.
- */
+/* What an op promises the passes. framework/registry/op_builder.h explains the first six. */
 enum {
   SCULL_TRAIT_PURE = 1,
   SCULL_TRAIT_ELEMENTWISE = 2,
@@ -84,7 +83,8 @@ typedef struct scull_op_tensor {
   int32_t device;    /* which one of that kind */
 } scull_op_tensor;
 
-/* A single value is a list of one. The type says which list is used; bools are among the ints. */
+/* A single value is a list of one. The type says which list is used; bools are among the ints.
+ * Plug-ins make arrays of this struct and the next, so neither will ever grow. */
 typedef struct scull_op_attr {
   const char* name;
   int32_t type;
@@ -132,8 +132,8 @@ struct scull_plugin_api {
   /* That output is this written input, as the kernel has left it, unless the kernel sets it. */
   void (*declare_in_place)(scull_plugin* plugin, const char* input);
   /* For an op of any plug-in that uses this table; the first input's dtype picks the kernel.
-   * `prepare` runs before the first `compute` and after each change of shape. `destroy` receives
-   * the state of each node that has set one. Those two may be NULL. */
+   * `prepare` runs before the first `compute`, after each change of shape, and maybe more often.
+   * `destroy` receives the state of each node that has set one. Those two may be NULL. */
   void (*add_kernel)(scull_plugin* plugin, const char* type, const char* place, int32_t dtype,
                      scull_callback compute, scull_callback prepare, void (*destroy)(void* state),
                      void* data);
@@ -151,7 +151,8 @@ struct scull_plugin_api {
    * list counts as 1 even if the program does not want it. */
   int32_t (*input_count)(scull_call* call, int32_t slot);
   int32_t (*output_count)(scull_call* call, int32_t slot);
-  /* It is lent until the callback returns. */
+  /* It is lent until the callback returns. Only `compute` may change its elements, and only those
+   * of a written input. */
   const scull_op_tensor* (*input)(scull_call* call, int32_t slot, int32_t index);
 
   /* In the rules. Kernels are held to the dtypes and ranks, and a pure op's to the shapes too. */
@@ -171,7 +172,8 @@ struct scull_plugin_api {
 
   /* In `prepare` and `compute`. */
 
-  /* One pointer, at first NULL, for each use of the op in each predictor. */
+  /* One pointer, at first NULL, for each use of the op in each predictor. It is destroyed, and NULL
+   * again, whenever the kernel is chosen anew, as it is for another dtype. */
   void** (*state)(scull_call* call);
   /* Whether the input keeps its value from run to run, so that `prepare` may pack it. */
   int (*input_is_constant)(scull_call* call, int32_t slot);
@@ -190,8 +192,8 @@ struct scull_plugin_api {
                  const scull_op_argument* inputs, size_t input_count, const scull_op_attr* attrs,
                  size_t attr_count, scull_op_argument* outputs, size_t output_count);
   /* Calls `body` on ranges that cover [0, count), with worker < thread_count. `cost` is roughly the
-   * nanoseconds that one item takes. Of the functions that take a call, a body may use only `fail`.
-   */
+   * nanoseconds that one item takes. Of the functions that take a call, a body may use only
+   * `fail`. It returns 0 for success. */
   int (*parallel_for)(scull_call* call, int64_t count, double cost, scull_loop_body body,
                       void* data);
   int32_t (*thread_count)(scull_call* call);

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Time the dispatch of one op, on a chain of 10,000 tiny ones, beside ONNX Runtime.
 
-Optimisation is off in both, and they take turns on one thread.
+Optimisation is off in both, and they take turns on one thread. The same chain also runs with the
+example plug-ins' ops, which are called through the plug-in table.
 """
 
 import argparse
 import contextlib
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -18,7 +20,7 @@ environments.enter(3)
 
 import numpy as np  # noqa: E402
 from engines import Peer, Result, Scull  # noqa: E402
-from model_cases import Case, run_scull  # noqa: E402
+from model_cases import Array, Case, run_scull  # noqa: E402
 from onnx import TensorProto, helper, save  # noqa: E402
 
 OPS = 10_000
@@ -26,8 +28,25 @@ TURNS = 9
 SECONDS = 0.2
 X = np.array([-1, 0, 1, 2], np.float32)
 
+# Each of these ops is a relu. The values are its type and the source of its plug-in.
+CHAINS = {
+    "Scull": ("relu", None),
+    "Scull, a plug-in in C": ("leaky", "leaky.c"),
+    "Scull, a Paddle custom op": ("custom_relu", "custom_relu.cc"),
+}
 
-def write_program(path: Path) -> None:
+
+def build_plugin(source: str, scull: Path, folder: Path) -> Path:
+    headers = scull.resolve().parent.parent / "include"
+    compiler = ["cc"] if source.endswith(".c") else ["c++", "-std=c++17"]
+    flags = ["-O2", "-shared", "-fPIC", f"-I{headers}", f"-I{headers / 'scull' / 'extension'}"]
+    library = folder / f"{source}.so"
+    path = environments.ROOT / "examples" / "plugins" / source
+    subprocess.run([*compiler, *flags, path, "-o", library], check=True)
+    return library
+
+
+def write_program(path: Path, op_type: str) -> None:
     def op(kind: str, source: str, target: str, attrs: str = "") -> str:
         return (
             f"ops {{ type: '{kind}' inputs {{ parameter: 'X' arguments: '{source}' }}"
@@ -42,7 +61,7 @@ def write_program(path: Path) -> None:
         "vars { name: 'fetch' type { type: FETCH_LIST } persistable: true }",
         *(f"vars {{ name: 'v{index}' type {{ {tensor} }} }}" for index in range(OPS + 1)),
         op("feed", "feed", "v0", column),
-        *(op("relu", f"v{index}", f"v{index + 1}") for index in range(OPS)),
+        *(op(op_type, f"v{index}", f"v{index + 1}") for index in range(OPS)),
         op("fetch", f"v{OPS}", "fetch", column),
         "}",
     ]
@@ -64,31 +83,42 @@ def main() -> int:
     args = parser.parse_args()
 
     case = Case({"v0": X}, [np.maximum(X, 0)], ["exact"], "numpy", {})
-    ours, theirs = Result(), Result()
+    results = {title: Result() for title in [*CHAINS, "ONNX Runtime"]}
+
+    def check(outputs: list[Array]) -> None:
+        if fault := case.judge(outputs)[1]:
+            sys.exit(fault)
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        program, onnx = folder / "chain.pbtxt", folder / "chain.onnx"
-        write_program(program)
-        write_onnx(onnx)
-        scull = Scull(args.scull, program, 1, "--no-optimize")
-        scull.warm_up(case.inputs, folder)
-        peer = Peer("onnxruntime-unoptimised", onnx, 1, case.inputs, folder)
+        engines = {}
+        for title, (op_type, source) in CHAINS.items():
+            program = folder / f"{op_type}.pbtxt"
+            write_program(program, op_type)
+            flags = ["--no-optimize"]
+            if source:
+                flags += ["--plugin", str(build_plugin(source, args.scull, folder))]
+            check(run_scull(args.scull, program, case, flags))
+            engines[title] = Scull(args.scull, program, 1, *flags)
+            engines[title].warm_up(case.inputs, folder)
+        write_onnx(folder / "chain.onnx")
+        peer = Peer("onnxruntime-unoptimised", folder / "chain.onnx", 1, case.inputs, folder)
         with contextlib.closing(peer):
             peer.ask()
-            for outputs in (
-                run_scull(args.scull, program, case, ["--no-optimize"]),
-                peer.open(theirs),
-            ):
-                if fault := case.judge(outputs)[1]:
-                    sys.exit(fault)
+            check(peer.open(results["ONNX Runtime"]))
             for _ in range(TURNS):
-                scull.take_turn(SECONDS, ours)
-                peer.take_turn(SECONDS, theirs)
+                for title, engine in engines.items():
+                    engine.take_turn(SECONDS, results[title])
+                peer.take_turn(SECONDS, results["ONNX Runtime"])
 
-    for title, result in (("Scull", ours), ("ONNX Runtime", theirs)):
+    medians = {}
+    for title, result in results.items():
         times = [ms * 1e6 / OPS for ms in result.median_ms]
-        print(f"{title}: {median(times):.1f} ns an op ({min(times):.1f} to {max(times):.1f})")
-    print(f"ours over theirs: {median(ours.median_ms) / median(theirs.median_ms):.3f}")
+        medians[title] = median(times)
+        print(f"{title}: {medians[title]:.1f} ns an op ({min(times):.1f} to {max(times):.1f})")
+    print(f"ours over theirs: {medians['Scull'] / medians['ONNX Runtime']:.3f}")
+    for title in list(CHAINS)[1:]:
+        print(f"{title}: {medians[title] - medians['Scull']:.1f} ns more than a built-in op")
     return 0
 
 

@@ -209,7 +209,11 @@ PD_BUILD_OP(scribble).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(PD_KERNEL(Scrib
 template <typename T>
 Tensor Polynomial(const Tensor& x) {
   PD_CHECK(x.place() == paddle::PlaceType::kCPU && !(x.place() == paddle::PlaceType::kGPU));
+#ifdef PADDLE_3  // It declares that constructor, but its library does not export it.
+  Tensor out = paddle::empty_like(x);
+#else
   Tensor out(paddle::PlaceType::kCPU, x.shape());
+#endif
   Tensor alias = out;
   T* result = alias.mutable_data<T>(x.place());
   const T* in = x.data<T>();

@@ -1,5 +1,6 @@
 // The plug-in table, used as a C programmer would use it.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -60,7 +61,31 @@ static_assert(offsetof(scull_op_attr, name) == 0 && offsetof(scull_op_attr, type
               offsetof(scull_op_attr, lengths) == 48 && sizeof(scull_op_attr) == 56);
 static_assert(offsetof(scull_op_argument, tensor) == 8 && sizeof(scull_op_argument) == 16);
 
-// Registers an op from X to Out, of the dtype and rank of X, and returns its type.
+// Plug-ins hold these numbers.
+constexpr bool AreInOrder(int first, std::initializer_list<int> numbers) {
+  return std::ranges::all_of(numbers, [&](int number) { return number == first++; });
+}
+constexpr bool AreTheLowBits(std::initializer_list<int> flags) {
+  return std::ranges::all_of(flags, [bit = 0](int flag) mutable { return flag == 1 << bit++; });
+}
+static_assert(AreInOrder(-1, {SCULL_DTYPE_ANY, SCULL_DTYPE_BOOL, SCULL_DTYPE_INT16,
+                              SCULL_DTYPE_INT32, SCULL_DTYPE_INT64, SCULL_DTYPE_FLOAT16,
+                              SCULL_DTYPE_FLOAT32, SCULL_DTYPE_FLOAT64}));
+static_assert(AreInOrder(20, {SCULL_DTYPE_UINT8, SCULL_DTYPE_INT8, SCULL_DTYPE_BFLOAT16,
+                              SCULL_DTYPE_COMPLEX64, SCULL_DTYPE_COMPLEX128}));
+static_assert(AreInOrder(0, {SCULL_ATTR_INT, SCULL_ATTR_FLOAT, SCULL_ATTR_STRING, SCULL_ATTR_INTS,
+                             SCULL_ATTR_FLOATS, SCULL_ATTR_STRINGS, SCULL_ATTR_BOOL,
+                             SCULL_ATTR_BOOLS}));
+static_assert(SCULL_ATTR_LONG == 9 && SCULL_ATTR_LONGS == 11 && SCULL_ATTR_DOUBLES == 12 &&
+              SCULL_ATTR_DOUBLE == 15);
+static_assert(AreTheLowBits({SCULL_TRAIT_PURE, SCULL_TRAIT_ELEMENTWISE, SCULL_TRAIT_LAYOUT_AGNOSTIC,
+                             SCULL_TRAIT_COMMUTATIVE, SCULL_TRAIT_STEPWISE, SCULL_TRAIT_INEXACT,
+                             SCULL_TRAIT_PADDLES_OWN}));
+static_assert(AreTheLowBits({SCULL_SLOT_OPTIONAL, SCULL_SLOT_LIST, SCULL_INPUT_WRITTEN,
+                             SCULL_INPUT_ON_CPU, SCULL_ATTR_REQUIRED, SCULL_ATTR_IS_AXIS,
+                             SCULL_ATTR_IS_LAYOUT}));
+
+// Registers an op from X to Out, of the dtype and shape of X, and returns its type.
 std::string Unary(scull_callback compute, uint32_t traits = 0, void (*destroy)(void*) = nullptr) {
   static int count = 0;
   static std::tuple<std::string, scull_callback, uint32_t, void (*)(void*)> wanted;
@@ -75,6 +100,11 @@ std::string Unary(scull_callback compute, uint32_t traits = 0, void (*destroy)(v
               return table->set_output_dtype(call, 0, table->input(call, 0, 0)->dtype);
             };
             api->set_dtype_rule(plugin, same_dtype, nullptr);
+            const auto same_shape = [](Api table, scull_call* call, void*) {
+              const scull_op_tensor* x = table->input(call, 0, 0);
+              return table->set_output_shape(call, 0, 0, x->rank, x->dims);
+            };
+            api->set_shape_rule(plugin, same_shape, nullptr);
             api->add_kernel(plugin, type.c_str(), "cpu", SCULL_DTYPE_ANY, kernel, nullptr,
                             destructor, nullptr);
             return 0;
@@ -188,10 +218,30 @@ TEST_CASE("a kernel's mistake is one error that names the op") {
   check("does not fit", [](Api api, scull_call* call, void*) -> int {
     return !api->view(call, api->input(call, 0, 0), 1, 1, kDims);
   });
+  static constexpr int64_t kUnknown[] = {-1, -1};
+  static constexpr int64_t kHuge[] = {int64_t{1} << 40, int64_t{1} << 40};
+  check("[-1, -1]", [](Api api, scull_call* call, void*) -> int {
+    return !api->allocate(call, nullptr, SCULL_DTYPE_FLOAT32, 2, kUnknown);
+  });
+  check("[-1]", [](Api api, scull_call* call, void*) -> int {
+    return !api->view(call, api->input(call, 0, 0), 0, 1, kUnknown);
+  });
+  check("does not fit", [](Api api, scull_call* call, void*) -> int {
+    return !api->view(call, api->input(call, 0, 0), -1, 1, kDims);
+  });
+  check("1099511627776", [](Api api, scull_call* call, void*) -> int {
+    return !api->allocate(call, nullptr, SCULL_DTYPE_FLOAT32, 2, kHuge);
+  });
+  check("type", [](Api api, scull_call* call, void*) -> int {
+    return !api->allocate(call, nullptr, SCULL_DTYPE_ANY, 1, kDims);
+  });
+  check("99", [](Api api, scull_call* call, void*) -> int {
+    return !api->allocate(call, nullptr, 99, 1, kDims);
+  });
   check("cannot be used in the kernel", [](Api api, scull_call* call, void*) {
     return api->set_output_dtype(call, 0, SCULL_DTYPE_BOOL);
   });
-  check("its call of exp: input 'X' is missing", [](Api api, scull_call* call, void*) {
+  check("op exp: input 'X' is missing", [](Api api, scull_call* call, void*) {
     return api->call_op(call, nullptr, "exp", nullptr, 0, nullptr, 0, nullptr, 0);
   });
   check("in the loop", [](Api api, scull_call* call, void*) {

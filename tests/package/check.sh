@@ -115,4 +115,35 @@ refuses "old strings" "${run_kron[@]}" --plugin app/libother_abi.so
 refuses "not a Scull plug-in" "${run_kron[@]}" --plugin "$kron/input.npy"
 refuses "registered twice" "${run_kron[@]}" --plugin app/libclash.so
 app/plugin_host "$digits" app/libclash.so app/libdead_relu.so
+
+# Ops that were written for Paddle, in models whose relu and scale have been renamed.
+cp -r "$digits/model" custom
+LC_ALL=C sed -i s/relu/ramp/g custom/inference.pdmodel
+sed s/scale/gauge/g "$source/examples/celsius.pbtxt" >custom.pbtxt
+run_custom=("$scull" run custom -i "$digits/images.npy" -o out)
+custom=(custom "$digits/images.npy" "$digits/probabilities.npy")
+refuses "pkg-config --cflags scull-extension" "${run_custom[@]}"
+app/with_ops_shared "${custom[@]}"
+app/with_ops_static "${custom[@]}"
+app/with_ops_from_c custom.pbtxt
+
+# No C++ type crosses the table, so the compiler and its strings need not be Scull's.
+other_compiler=$(command -v clang++-19 || command -v clang++ || echo "${CXX:-c++}")
+$other_compiler -std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0 -shared -fPIC project/paddle_ops.cc -o old_strings.so \
+  $(pkg-config --cflags scull-extension)
+for plugin in app/libpaddle_plugin.so old_strings.so; do
+  rm -r out
+  "${run_custom[@]}" --plugin $plugin >/dev/null
+  app/same_values out/output_0.npy "$digits/probabilities.npy"
+done
+
+# Paddle's demos link their ops as a library. A program need not be position-independent.
+app_object=$(find app -name inference_app.cc.o)
+by_paths=(-I"$paddle/paddle/include" -Wl,-rpath,"$paddle/paddle/lib" "$paddle/paddle/lib/libpaddle_inference.so")
+${CXX:-c++} "$app_object" -o by_paths "${by_paths[@]}" -Wl,--no-as-needed "$PWD/app/libpaddle_plugin.so"
+./by_paths "${custom[@]}"
+${CXX:-c++} -std=c++17 -fno-pie -no-pie "$app_object" project/paddle_ops.cc -o by_paths "${by_paths[@]}"
+./by_paths "${custom[@]}"
+echo '#include "paddle/include/experimental/ext_all.h"
+#include "paddle/include/paddle_inference_api.h"' | ${CXX:-c++} -std=c++17 -fsyntax-only -I"$paddle" -x c++ -
 echo "the package works"

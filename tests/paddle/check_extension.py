@@ -15,7 +15,7 @@ SOURCE = ROOT / "tests" / "extension" / "paddle_ops.cc"
 FIXTURES = ROOT / "tests" / "fixtures" / "extension"
 
 
-def forward(ops: Any, x: Any, scores: Any, weight: Any) -> list[Any]:
+def use_every_op(ops: Any, x: Any, scores: Any, weight: Any) -> list[Any]:
     large = 2**40 + 5
     attrs = (large, "four", [large, 7], ["a", "b"])
     results = [
@@ -24,7 +24,8 @@ def forward(ops: Any, x: Any, scores: Any, weight: Any) -> list[Any]:
         ops.call_ops(x),
         ops.sum_all([x, x * 2], weight, *attrs),
         ops.sum_all([x], None, *attrs),
-        ops.polynomial(x.astype("float16")).astype("float32"),
+        # These are exact, since how Paddle rounds to float16 depends on the compiler's flags.
+        ops.polynomial(((x * 16).floor() / 4).astype("float16")).astype("float32"),
         ops.polynomial((x * 5).astype("int64")),
     ]
     # Later readers of an input see what was written to it, whether or not the op declares that.
@@ -45,19 +46,19 @@ def export(folder: Path) -> None:
 
     built = ROOT / "build" / f"extension{paddle.version.major}"
     built.mkdir(parents=True, exist_ok=True)
-    ops = load(
-        "paddle_ops", [str(SOURCE)], extra_cxx_cflags=["-O0", "-g0"], build_directory=str(built)
-    )
+    flags = ["-O0", "-g0", f"-DPADDLE_{paddle.version.major}"]
+    ops = load("paddle_ops", [str(SOURCE)], extra_cxx_cflags=flags, build_directory=str(built))
     random = np.random.default_rng(0)
     arrays = [random.uniform(-1, 1, (6, 3)), np.array([0.9, 0.1, 0.6, 0.2, 0.3, 0.8])]
 
     class Network(paddle.nn.Layer):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
+            self.ops = ops
             self.weight = self.create_parameter([3])
 
         def forward(self, x: Any, scores: Any) -> list[Any]:
-            return forward(ops, x, scores, self.weight)
+            return use_every_op(self.ops, x, scores, self.weight)
 
     paddle.seed(0)
     specs = [
@@ -67,16 +68,18 @@ def export(folder: Path) -> None:
     prefix = folder / "inference"
     paddle.jit.save(paddle.jit.to_static(Network(), specs, full_graph=True), str(prefix))
     prefix.with_suffix(".pdiparams.info").unlink(missing_ok=True)
-    program = prefix.with_suffix(".pdmodel" if paddle.version.major == "2" else ".json")
-    config = paddle.inference.Config(str(program), str(prefix.with_suffix(".pdiparams")))
-    config.switch_ir_optim(False)
-    predictor = paddle.inference.create_predictor(config)
-    for index, (spec, array) in enumerate(zip(specs, arrays, strict=True)):
-        np.save(folder / f"input_{index}.npy", array.astype(np.float32))
-        predictor.get_input_handle(spec.name).copy_from_cpu(array.astype(np.float32))
-    predictor.run()
-    for index, name in enumerate(predictor.get_output_names()):
-        np.save(folder / f"output_{index}.npy", predictor.get_output_handle(name).copy_to_cpu())
+
+    # Paddle 3's predictor fails on this model, so the executor runs the files.
+    paddle.enable_static()
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    program, _, fetches = paddle.static.load_inference_model(str(prefix), executor)
+    feed = {spec.name: array.astype(np.float32) for spec, array in zip(specs, arrays, strict=True)}
+    for kind, values in (
+        ("input", feed.values()),
+        ("output", executor.run(program, feed, fetches)),
+    ):
+        for index, value in enumerate(values):
+            np.save(folder / f"{kind}_{index}.npy", value)
 
 
 def compare(folder: Path, scratch: Path) -> None:

@@ -229,3 +229,20 @@ assert paddle.to_tensor([0.5]).numpy().dtype == "float32"
 def test_what_needs_real_paddle_says_so(alone, use):
     code = f"import paddle\ntry:\n    {use}\nexcept Exception as error:\n    print(error)"
     assert "needs real PaddlePaddle" in alone.run(code)
+
+
+def test_custom_ops_are_loaded_as_with_paddle(alone, tmp_path):
+    said = alone.run(f"""
+import numpy as np, scull
+from paddle.utils.cpp_extension import load
+ops = load(name="mine", sources=["examples/plugins/leaky.c"], build_directory={str(tmp_path)!r})
+builder = scull.ProgramBuilder()
+builder.output(builder.op("leaky", {{"X": builder.input("x", np.float32, [1])}}, slope=0.5))
+assert scull.Predictor(builder.build()).run({{"x": np.float32([-2])}})[0] == [-1]
+leaky = ops.leaky
+try:
+    leaky(1)
+except scull.Error as error:
+    print(error)
+""")
+    assert "calling mine.leaky needs real PaddlePaddle" in said

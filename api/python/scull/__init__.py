@@ -7,6 +7,7 @@ from ._core import Cancelled, Error, TimedOut
 from ._core import version as __version__
 from ._model import Model, load_weights, save_weights
 from ._ops import load_plugin, register_op
+from ._plugins import build_plugin
 from ._predictor import Limits, Predictor
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "TimedOut",
     "Value",
     "__version__",
+    "build_plugin",
     "inference",
     "load_plugin",
     "load_weights",

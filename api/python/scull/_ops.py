@@ -11,7 +11,7 @@ _functions: dict[str, Callable[..., Any]] = {}
 
 
 def load_plugin(path: PathLike) -> None:
-    """Loads a shared library of ops that was built for this version of Scull."""
+    """Loads a shared library of ops, for this process and those that it forks."""
     _core.load_plugin(os.fspath(path))
 
 

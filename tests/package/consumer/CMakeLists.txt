@@ -25,6 +25,18 @@ add_executable(inference_from_c inference_from_c.c)
 set_target_properties(inference_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(inference_from_c PRIVATE scull::inference_c)
 
+# Paddle's custom ops, as a plug-in and linked into those programs.
+add_library(paddle_ops OBJECT paddle_ops.cc)
+set_target_properties(paddle_ops PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(paddle_ops PRIVATE scull::extension)
+add_library(paddle_plugin MODULE $<TARGET_OBJECTS:paddle_ops>)
+add_executable(with_ops_shared $<TARGET_OBJECTS:inference_app> $<TARGET_OBJECTS:paddle_ops>)
+target_link_libraries(with_ops_shared PRIVATE scull::inference)
+add_executable(with_ops_static $<TARGET_OBJECTS:inference_app> $<TARGET_OBJECTS:paddle_ops>)
+target_link_libraries(with_ops_static PRIVATE scull::inference_static)
+add_executable(with_ops_from_c inference_from_c.c $<TARGET_OBJECTS:paddle_ops>)
+target_link_libraries(with_ops_from_c PRIVATE scull::inference_c)
+
 add_executable(from_c from_c.c)
 set_target_properties(from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(from_c PRIVATE scull::c)

@@ -135,7 +135,7 @@ class Tensor {
   }
   inline Tensor cast(DataType dtype) const;
 
-  // Not Paddle's.
+  // Not for users.
   const scull_op_tensor* handle() const { return shared_ ? shared_->get() : own_.get(); }
   const scull_op_tensor& get() const {
     if (!defined()) scull_glue::Throw("a tensor is not defined");

@@ -5,14 +5,21 @@
 #include "errors.h"
 #include "numbers.h"
 
-#define SCULL_FOR_EACH_ELEMENT_TYPE(DO)                                               \
-  DO(BOOL, bool, "bool")                                                              \
-  DO(INT8, int8_t, "int8")                                                            \
-  DO(UINT8, uint8_t, "uint8") DO(INT16, int16_t, "int16") DO(INT32, int32_t, "int32") \
-      DO(INT64, int64_t, "int64") DO(FLOAT16, float16, "float16")                     \
-          DO(BFLOAT16, bfloat16, "bfloat16") DO(FLOAT32, float, "float32")            \
-              DO(FLOAT64, double, "float64") DO(COMPLEX64, complex64, "complex64")    \
-                  DO(COMPLEX128, complex128, "complex128")
+// clang-format off
+#define SCULL_FOR_EACH_ELEMENT_TYPE(DO) \
+  DO(BOOL, bool, "bool") \
+  DO(INT8, int8_t, "int8") \
+  DO(UINT8, uint8_t, "uint8") \
+  DO(INT16, int16_t, "int16") \
+  DO(INT32, int32_t, "int32") \
+  DO(INT64, int64_t, "int64") \
+  DO(FLOAT16, float16, "float16") \
+  DO(BFLOAT16, bfloat16, "bfloat16") \
+  DO(FLOAT32, float, "float32") \
+  DO(FLOAT64, double, "float64") \
+  DO(COMPLEX64, complex64, "complex64") \
+  DO(COMPLEX128, complex128, "complex128")
+// clang-format on
 
 namespace paddle {
 

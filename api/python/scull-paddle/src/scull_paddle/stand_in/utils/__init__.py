@@ -1,7 +1,11 @@
-"""The helper that PaddleOCR 2 imports its optional packages with."""
+"""Custom ops, and the helper that PaddleOCR 2 imports its optional packages with."""
 
 from importlib import import_module
 from types import ModuleType
+
+from . import cpp_extension
+
+__all__ = ["cpp_extension", "try_import"]
 
 
 def try_import(module_name: str, err_msg: str | None = None) -> ModuleType:
