@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "api/stored_weights.h"
+#include "framework/formats/binary_program.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/nb.h"
 #include "ops/import/lite.h"
@@ -34,12 +35,14 @@ ModelSource OpenNb(const std::function<std::string()>& read) {
 
 // Every program format has a case here. One that holds its own weights also sets `load_weights`;
 // for the others, the persistable variables are read from the weights files.
-ModelSource ParseProgram(FileKind kind, const std::function<std::string()>& read,
-                         const OpenOptions& options) {
+ModelSource ParseProgram(FileKind kind, const ByteSource& source,
+                         const std::function<std::string()>& read, const OpenOptions& options) {
   if (kind == FileKind::kJson) return {ImportPir(read()), "PIR JSON"};
   if (kind == FileKind::kNaiveBuffer) return OpenNb(read);
-  return {ParseProgramDesc(read(), options.debug_attrs),
-          kind == FileKind::kText ? "Paddle protobuf text" : "Paddle protobuf"};
+  if (kind == FileKind::kText) {
+    return {ParseProgramDesc(read(), options.debug_attrs), "Paddle protobuf text"};
+  }
+  return {ParseBinaryProgramDesc(source, options.debug_attrs), "Paddle protobuf"};
 }
 
 // Undoes what quantisers and Paddle-Lite's converter did to the ops and the weights.
@@ -60,7 +63,7 @@ ModelSource ReadProgram(const ByteSource& source, const std::function<std::strin
   const FileKind kind = EnforceRole(source, FileRole::kProgram);
   try {
     SCULL_ENFORCE(source.size() < INT_MAX, "a program cannot be larger than 2 GiB");
-    ModelSource model = ParseProgram(kind, read, options);
+    ModelSource model = ParseProgram(kind, source, read, options);
     if (!model.load_weights) model.load_weights = find_weights({model.program, options});
     Unpack(model);
     model.program.origin = Origin::kFile;

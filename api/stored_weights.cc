@@ -124,7 +124,7 @@ void StoredWeights::Check(const ByteSource& source, std::span<const std::string>
          "' is ", stored, " in the file, and the program declares ", var.dtype,
          var.dims ? ToString(Ints(*var.dims)) : "", Diagnose(source, names));
   };
-  IndexWeights(source, {.names = names, .check = check});
+  IndexWeights(source, {.names = names, .check = check, .reads_ahead = !options_.map_weights});
 }
 
 NamedTensors StoredWeights::RunLoads(std::span<const OpDesc> ops, const DenseTensor& bytes,

@@ -45,6 +45,12 @@ void CPUContext::Share(int64_t count, double cost,
 
 std::shared_ptr<Buffer> CPUContext::NewBuffer(size_t bytes) const {
   std::shared_ptr<void> owner = AllocateAligned(bytes, kCacheLine);
+  // Faulting in small pages can take longer than the first run of a model does.
+  char* const start = static_cast<char*>(owner.get());
+  const size_t lead = -reinterpret_cast<uintptr_t>(start) % kHugePage;
+  if (bytes >= lead + kHugePage) {
+    PreferHugePages(start + lead, (bytes - lead) / kHugePage * kHugePage, true);
+  }
   return std::make_shared<Buffer>(Buffer{owner.get(), bytes, place(), std::move(owner)});
 }
 

@@ -41,7 +41,10 @@ void Arena::Attach(DeviceContext& device) {
 }
 
 std::shared_ptr<Buffer> Arena::Take(const DeviceContext& device, size_t bytes) {
-  if (!leases_) return device.NewBuffer(bytes);
+  if (!leases_) {
+    const bool has_source = lasting_source_ && device.place().is_cpu();
+    return has_source ? lasting_source_->Take(bytes) : device.NewBuffer(bytes);
+  }
   if (next_lease_ == leases_->size()) leases_->push_back(nullptr);
   Slot*& slot = (*leases_)[next_lease_++];
   if (!slot || slot->device != &device || !IsFree(slot->buffer)) slot = &ChooseSlot(device, bytes);

@@ -42,6 +42,9 @@ class Arena {
     next_lease_ = 0;
   }
 
+  // Where the CPU's lasting buffers come from, if not from its context.
+  void set_lasting_source(detail::BufferSource* source) { lasting_source_ = source; }
+
   // Whether the tensor's buffer is one of the slots, and no other tensor holds it.
   bool HasSlotToItself(const DenseTensor& tensor) const;
   // The same, or else it owns memory that nothing else holds.
@@ -63,6 +66,7 @@ class Arena {
 
   Leases* leases_ = nullptr;
   size_t next_lease_ = 0;
+  detail::BufferSource* lasting_source_ = nullptr;
   int64_t max_bytes_;
   std::deque<Slot> slots_;
   size_t next_search_ = 0;  // where among the older slots the next search starts

@@ -47,6 +47,11 @@ std::string ByteSource::ReadPrefix(uint64_t most) const {
   return bytes;
 }
 
+void ByteSource::WillRead(uint64_t offset, uint64_t count) const {
+  if (file_.number() >= 0 && offset < size_)
+    file_.WillRead(offset, std::min(count, size_ - offset));
+}
+
 std::shared_ptr<Buffer> ByteSource::Map() const {
   if (shared_) {
     return std::make_shared<Buffer>(Buffer{const_cast<char*>(memory_), size_, CPUPlace(), shared_});

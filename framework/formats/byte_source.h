@@ -29,6 +29,8 @@ class SCULL_API ByteSource {
   void Read(uint64_t offset, void* target, uint64_t count) const;
   std::string ReadPrefix(uint64_t most) const;
   std::string ReadAll() const { return ReadPrefix(size_); }
+  // A hint. The system reads ahead by itself only for one reader that skips nothing.
+  void WillRead(uint64_t offset, uint64_t count) const;
 
   // All the bytes without a copy: a private mapping of the file, or the tensor's own memory. Null
   // if they are only borrowed.

@@ -2,9 +2,12 @@
 #include <google/protobuf/text_format.h>
 
 #include <climits>
+#include <utility>
 
+#include "framework/formats/binary_program.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/program_proto.h"
+#include "framework/formats/wire_reader.h"
 #include "framework/os/fork.h"
 #include "proto/scull_program.pb.h"
 
@@ -206,43 +209,94 @@ VarDesc TakeVar(wire::VarDesc& desc) {
   return var;
 }
 
-Block TakeBlock(wire::BlockDesc& desc, int index, DebugAttrs debug_attrs) {
-  SCULL_ENFORCE(!desc.has_idx() || desc.idx() == index, "block ", index, " is numbered ",
-                desc.idx());
-  Block block{.parent = index == 0 ? -1 : desc.parent_idx(),
-              .forward_block = desc.forward_block_idx()};
-  for (wire::VarDesc& var : *desc.mutable_vars()) {
-    std::string name = var.name();
-    SCULL_ENFORCE(!name.empty(), "a variable of block ", index, " has no name");
-    block.vars.insert_or_assign(std::move(name), TakeVar(var));
-  }
-  block.ops.reserve(desc.ops_size());
-  for (const wire::OpDesc& op : desc.ops()) block.ops.push_back(ReadOp(op, debug_attrs));
-  return block;
+// Whether a serialized attribute starts with the name of a debugging one, as Paddle writes them.
+bool StartsWithDebugName(std::string_view attr) {
+  constexpr char kNameTag = '\n';
+  return attr.size() > 2 && attr[0] == kNameTag &&
+         std::cmp_less_equal(static_cast<uint8_t>(attr[1]), attr.size() - 2) &&
+         IsDebugAttr(attr.substr(2, static_cast<uint8_t>(attr[1])));
 }
+
+// Each op and variable is parsed into the same message, which keeps its memory.
+class ProgramReader {
+ public:
+  ProgramReader(const ByteSource& source, DebugAttrs debug_attrs)
+      : wire_(source, kWhat), debug_attrs_(debug_attrs) {}
+
+  static constexpr const char* kWhat = "Paddle program";
+
+  Program Read() {
+    Program program{
+        .blocks = {}, .origin = Origin::kFile, .file_permissions = FilePermissions::None()};
+    const auto take = [&](int field) {
+      if (field != wire::ProgramDesc::kBlocksFieldNumber) return false;
+      program.blocks.push_back(ReadBlock(static_cast<int>(program.blocks.size())));
+      return true;
+    };
+    wire::ProgramDesc desc;
+    wire_.Sift(take, desc);
+    SCULL_ENFORCE(!program.blocks.empty(), "it is not a Paddle program: it has no blocks");
+    program.version = desc.version().version();
+    for (const auto& pair : desc.op_version_map().pair()) {
+      program.op_versions[pair.op_name()] = pair.op_version().version();
+    }
+    return program;
+  }
+
+ private:
+  Block ReadBlock(int index) {
+    Block block;
+    const auto take = [&](int field) {
+      if (field == wire::BlockDesc::kOpsFieldNumber) {
+        block.ops.push_back(ReadNextOp());
+        return true;
+      }
+      if (field != wire::BlockDesc::kVarsFieldNumber) return false;
+      wire_.Parse(var_);
+      std::string name = var_.name();
+      SCULL_ENFORCE(!name.empty(), "a variable of block ", index, " has no name");
+      block.vars.insert_or_assign(block.vars.end(), std::move(name), TakeVar(var_));
+      return true;
+    };
+    wire::BlockDesc desc;
+    wire_.Sift(take, desc);
+    SCULL_ENFORCE(!desc.has_idx() || desc.idx() == index, "block ", index, " is numbered ",
+                  desc.idx());
+    block.parent = index == 0 ? -1 : desc.parent_idx();
+    block.forward_block = desc.forward_block_idx();
+    return block;
+  }
+
+  OpDesc ReadNextOp() {
+    const auto skip_debugging = [&](int field) {
+      const bool skips = debug_attrs_ == DebugAttrs::kDrop &&
+                         field == wire::OpDesc::kAttrsFieldNumber &&
+                         StartsWithDebugName(wire_.Peek());
+      if (skips) wire_.Skip();
+      return skips;
+    };
+    wire_.Sift(skip_debugging, op_);
+    return ReadOp(op_, debug_attrs_);
+  }
+
+  WireReader wire_;
+  const DebugAttrs debug_attrs_;
+  wire::OpDesc op_;
+  wire::VarDesc var_;
+};
 
 }  // namespace
 
+Program ParseBinaryProgramDesc(const ByteSource& source, DebugAttrs debug_attrs) {
+  return ProgramReader(source, debug_attrs).Read();
+}
+
 Program ParseProgramDesc(std::string_view bytes, DebugAttrs debug_attrs) {
-  pb::Arena arena;
-#if GOOGLE_PROTOBUF_VERSION >= 5026000
-  auto& desc = *pb::Arena::Create<wire::ProgramDesc>(&arena);
-#else
-  auto& desc = *pb::Arena::CreateMessage<wire::ProgramDesc>(&arena);
-#endif
-  Parse(bytes, "Paddle program", desc);
-  SCULL_ENFORCE(desc.blocks_size() > 0, "it is not a Paddle program: it has no blocks");
-  Program program{.blocks = {},
-                  .version = desc.version().version(),
-                  .origin = Origin::kFile,
-                  .file_permissions = FilePermissions::None()};
-  for (int index = 0; index < desc.blocks_size(); ++index) {
-    program.blocks.push_back(TakeBlock(*desc.mutable_blocks(index), index, debug_attrs));
-  }
-  for (const auto& pair : desc.op_version_map().pair()) {
-    program.op_versions[pair.op_name()] = pair.op_version().version();
-  }
-  return program;
+  if (!IsText(bytes)) return ParseBinaryProgramDesc(ByteSource::Memory(bytes), debug_attrs);
+  wire::ProgramDesc desc;
+  Parse(bytes, ProgramReader::kWhat, desc);
+  const std::string binary = desc.SerializeAsString();
+  return ParseBinaryProgramDesc(ByteSource::Memory(binary), debug_attrs);
 }
 
 OpDesc ParseOpDesc(std::string_view bytes) {

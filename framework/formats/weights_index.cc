@@ -20,7 +20,13 @@ std::vector<StoredTensor> IndexRecords(const ByteSource& source, const WeightsQu
   std::vector<StoredTensor> found;
   found.reserve(query.names.size());
   ByteCursor cursor(source);
+  uint64_t hinted = 0;
   for (const std::string& name : query.names) {
+    // Or each header would be a wait for the disk, which would be idle in between.
+    constexpr uint64_t kLead = 8 << 20;
+    for (; query.reads_ahead && hinted < cursor.position() + kLead; hinted += kLead) {
+      source.WillRead(hinted, kLead);
+    }
     const bool is_at_end = cursor.remaining() == 0;
     try {
       found.push_back(ReadRecordHeader(cursor, query.kind));

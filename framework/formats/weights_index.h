@@ -20,6 +20,7 @@ struct WeightsQuery {
   bool allow_partial = false;  // the file may hold more
   // Sees each tensor as it is found, so the first that is wrong is the one reported.
   std::function<void(const std::string& name, const DenseTensor& description)> check = {};
+  bool reads_ahead = false;  // the whole file is about to be read
 };
 
 // One entry for each name. Every error names the file.

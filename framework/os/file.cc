@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -79,6 +81,23 @@ uint64_t FileHandle::Read(uint64_t offset, void* target, uint64_t count) const {
     done += got;
   }
   return done;
+}
+
+void FileHandle::WillRead(uint64_t offset, uint64_t count) const {
+  constexpr uint64_t kStretch = 4 << 20;  // that one cached byte speaks for
+  constexpr uint64_t kHint = 256 << 10;   // the system cuts short a hint that is much longer
+  for (const uint64_t end = offset + count; offset < end;) {
+    const uint64_t stop = std::min(end, offset + kStretch);
+    char last = 0;
+    const iovec probe{&last, 1};
+    if (preadv2(number_, &probe, 1, static_cast<off_t>(stop - 1), RWF_NOWAIT) != 1) {
+      for (; offset < stop; offset += kHint) {
+        posix_fadvise(number_, static_cast<off_t>(offset),
+                      static_cast<off_t>(std::min(kHint, stop - offset)), POSIX_FADV_WILLNEED);
+      }
+    }
+    offset = stop;
+  }
 }
 
 std::shared_ptr<void> FileHandle::Map(uint64_t size) const {

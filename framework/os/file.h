@@ -34,6 +34,8 @@ class SCULL_API FileHandle {
 
   // Gives fewer than `count` bytes only at the end. Any number of threads may read at once.
   uint64_t Read(uint64_t offset, void* target, uint64_t count) const;
+  // Starts the disk on bytes that will be read soon, unless they seem to be cached.
+  void WillRead(uint64_t offset, uint64_t count) const;
   // Writable but private, so that whoever changes a byte gets a copy of its page.
   std::shared_ptr<void> Map(uint64_t size) const;
   void Write(std::string_view bytes) const;

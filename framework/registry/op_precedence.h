@@ -5,6 +5,7 @@
 
 #include <limits>
 #include <string_view>
+#include <vector>
 
 #include "framework/core/export.h"
 
@@ -13,6 +14,10 @@ namespace scull {
 // In front of a name, each picks one of its two ops, whose schema then has that longer type.
 inline constexpr std::string_view kBuiltInOpPrefix = "built_in_op/";
 inline constexpr std::string_view kUsersOpPrefix = "users_op/";
+
+struct OpInfo;
+// By name. This is quick, since it does not check their kernels as GetOpInfo would.
+std::vector<const OpInfo*> BuiltInOps();
 
 // Whether the name means a user's op to this thread.
 bool IsUsersOp(std::string_view type);

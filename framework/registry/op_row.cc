@@ -72,6 +72,13 @@ OpInfo* OpRow::LatestOfUsers() {
   return nullptr;
 }
 
+const OpInfo* OpRow::BuiltIn() const {
+  for (const Definition& definition : definitions_) {
+    if (definition.info->traits.is_built_in) return definition.info;
+  }
+  return nullptr;
+}
+
 const OpRow::Ops& OpRow::Resolve(std::string_view name) {
   if (resolved_) return *resolved_;
   auto& [ours, users] = resolved_.emplace(Ops());

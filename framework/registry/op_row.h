@@ -27,7 +27,8 @@ class OpRow {
   void AddOp(OpInfo* info, int serial);
   void AddKernel(const KernelEntry& kernel, bool is_built_in);
   void SetError(std::string error);
-  OpInfo* LatestOfUsers();  // or null
+  OpInfo* LatestOfUsers();        // or null
+  const OpInfo* BuiltIn() const;  // or null
 
   const Ops& Resolve(std::string_view name);
 

@@ -1,5 +1,6 @@
 #include "framework/registry/op_table.h"
 
+#include <absl/container/node_hash_map.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -20,8 +21,8 @@ std::atomic<int> users_op_count = 0;
 thread_local OpEpoch visible_epoch = OpEpoch::kLatest;
 
 // Never destroyed: other threads may still run while the process exits.
-std::map<std::string, OpRow, std::less<>>& rows() {
-  static auto* const instance = new std::map<std::string, OpRow, std::less<>>;
+absl::node_hash_map<std::string, OpRow>& rows() {
+  static auto* const instance = new absl::node_hash_map<std::string, OpRow>;
   return *instance;
 }
 
@@ -38,7 +39,7 @@ bool RunsOn(const KernelEntry& kernel, const Place& place) {
 
 const OpRow::Ops& OpsNamed(std::string_view name) {
   static const auto* const none = new OpRow::Ops();
-  const auto found = rows().find(name);
+  const auto found = rows().find(absl::string_view(name.data(), name.size()));
   return found == rows().end() ? *none : found->second.Resolve(name);
 }
 
@@ -84,6 +85,7 @@ std::vector<std::string> DefinedNames() {
   for (const auto& [name, row] : rows()) {
     if (IsDefined(name)) names.push_back(name);
   }
+  std::ranges::sort(names);
   return names;
 }
 
@@ -176,6 +178,16 @@ std::vector<std::string> OpRegistry::Types() {
   return DefinedNames();
 }
 
+std::vector<const OpInfo*> BuiltInOps() {
+  const ForkSafeLock lock(table_mutex);
+  std::vector<const OpInfo*> ops;
+  for (const auto& [name, row] : rows()) {
+    if (const OpInfo* info = row.BuiltIn(); info && info->schema.type == name) ops.push_back(info);
+  }
+  std::ranges::sort(ops, {}, [](const OpInfo* op) { return std::string_view(op->schema.type); });
+  return ops;
+}
+
 bool IsUsersOp(std::string_view type) {
   const ForkSafeLock lock(table_mutex);
   return UsersOpWins(OpsNamed(type));
@@ -260,6 +272,7 @@ std::vector<std::string> RegistrationErrors() {
                               "', which is not registered"));
     }
   }
+  std::ranges::sort(errors);
   return errors;
 }
 

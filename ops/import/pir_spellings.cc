@@ -33,6 +33,10 @@ void Append(PirSpellings::Variables variables, const std::string& slot, Variable
 }  // namespace
 
 PirSpellings::PirSpellings() {
+  if (CurrentOpEpoch() == OpEpoch::kBuiltInFirst) {  // users have defined none
+    for (const OpInfo* op : BuiltInOps()) Add(*op, false);
+    return;
+  }
   for (const std::string& type : OpRegistry::Types()) {
     Add(type, false);
     if (const std::string ours = StrCat(kBuiltInOpPrefix, type);
@@ -42,9 +46,14 @@ PirSpellings::PirSpellings() {
   }
 }
 
-// Of two claims to a name the first wins, but a user's beats one that the first release lacked.
 void PirSpellings::Add(const std::string& type, bool has_given_way) try {
-  const OpInfo& op = GetOpInfo(type);
+  Add(GetOpInfo(type), has_given_way);
+} catch (const Error&) {
+  return;  // one wrongly registered op must not stop the programs that do not use it
+}
+
+// Of two claims to a name the first wins, but a user's beats one that the first release lacked.
+void PirSpellings::Add(const OpInfo& op, bool has_given_way) {
   for (const PirSpelling& spelling : op.schema.pir) {
     const std::string name = spelling.name ? spelling.name : op.schema.type;
     if (has_given_way && !FirstReleaseHadPirName(name)) continue;
@@ -52,8 +61,6 @@ void PirSpellings::Add(const std::string& type, bool has_given_way) try {
     Entry& held = by_name_.emplace(StrCat(kOwnDialect, name), entry).first->second;
     if (entry.is_users && !held.is_users && !FirstReleaseHadPirName(name)) held = entry;
   }
-} catch (const Error&) {
-  return;  // one wrongly registered op must not stop the programs that do not use it
 }
 
 PirSpellings::Entry PirSpellings::Find(std::string_view name) const {

@@ -10,6 +10,8 @@
 
 namespace scull {
 
+struct OpInfo;
+
 // The registered ops, by the names that PIR gives them.
 class PirSpellings {
  public:
@@ -29,6 +31,7 @@ class PirSpellings {
   };
 
   void Add(const std::string& type, bool has_given_way);
+  void Add(const OpInfo& op, bool has_given_way);
   Entry Find(std::string_view name) const;
 
   absl::flat_hash_map<std::string, Entry> by_name_;

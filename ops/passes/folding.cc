@@ -1,7 +1,9 @@
 #include "ops/passes/folding.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "framework/core/huge_page_slab.h"
 #include "framework/executor/arena.h"
 #include "framework/registry/bound_op.h"
 #include "framework/registry/op_precedence.h"
@@ -28,10 +30,29 @@ int64_t TotalBytes(const std::vector<std::string>& names, const Scope& scope) {
 
 }  // namespace
 
+// Huge pages, for tensors whose total size is not known beforehand.
+class Folder::Slabs final : public detail::BufferSource {
+ public:
+  std::shared_ptr<Buffer> Take(size_t bytes) override {
+    constexpr size_t kSlabBytes = 32 << 20, kCacheLine = 64;
+    bytes = (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+    if (!slab_ || slab_->room() < bytes) slab_.emplace(std::max(bytes, kSlabBytes));
+    return slab_->Take(bytes);
+  }
+
+ private:
+  std::optional<HugePageSlab> slab_;
+};
+
 Folder::Folder(const NamedTensors& weights, const Limits& limits)
     : limits_(limits), spare_bytes_(std::min(kFreeBytesOfAllFolds, limits.max_activation_bytes)) {
-  for (const auto& [name, weight] : weights) spare_bytes_ += kMostGrowth * BytesOf(weight);
+  int64_t total = 0;
+  for (const auto& [name, weight] : weights) total += BytesOf(weight);
+  spare_bytes_ += kMostGrowth * total;
+  if (std::cmp_greater_equal(total, HugePageSlab::kWorthwhile)) slabs_ = std::make_unique<Slabs>();
 }
+
+Folder::~Folder() = default;
 
 std::optional<NamedTensors> Folder::Run(const OpDesc& op, const NamedTensors& inputs,
                                         const Place& where) const try {
@@ -45,7 +66,7 @@ std::optional<NamedTensors> Folder::Run(const OpDesc& op, const NamedTensors& in
   arena.Attach(*DeviceContextPool::Instance().Get(where));
   // Only the kernel knows the size of a packed weight, which is of the order of the original's.
   const bool packs = op.type.starts_with("_pack_");
-  if (!packs) arena.Serve(&leases);
+  packs ? arena.set_lasting_source(slabs_.get()) : arena.Serve(&leases);
 
   // A user's kernel may ask for the type of its op.
   OpDesc own = op;

@@ -3,13 +3,29 @@
 #include <absl/container/node_hash_map.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "framework/registry/op_table.h"
 
 namespace scull {
+namespace {
+
+// As OpDesc::InputNames and OutputNames, without copies.
+auto AllNames(const VariableNameMap& slots) {
+  return slots | std::views::values | std::views::join;
+}
+
+}  // namespace
 
 struct Graph::Value {
+  bool is_observed() const { return observed || updated_in_place; }
+  bool is_named_outside() const {
+    const auto is_opaque = [](const Read& read) { return read.reader->opaque; };
+    return is_observed() || std::ranges::any_of(reads, is_opaque);
+  }
+
   Node* producer = nullptr;
+  const DenseTensor* weight = nullptr;  // in the model
   std::list<Read> reads;
   bool observed = false;
   bool updated_in_place = false;
@@ -20,17 +36,19 @@ struct Graph::Values : absl::node_hash_map<std::string, Value> {};
 Graph::Graph(Model model, const std::vector<std::string>& kept, Compilation& compilation)
     : model_(std::move(model)), compilation_(compilation), values_(std::make_unique<Values>()) {
   std::vector<Block>& blocks = model_.program.blocks;
+  values_->reserve(4 * blocks[0].ops.size() + model_.weights.size());
+  for (const auto& [name, weight] : model_.weights) ValueOf(name).weight = &weight;
   for (const std::string& name : kept) ValueOf(name).observed = true;
   for (size_t index = 1; index < blocks.size(); ++index) {
     for (const OpDesc& op : blocks[index].ops) {
-      for (const std::string& name : op.InputNames()) ValueOf(name).observed = true;
-      for (const std::string& name : op.OutputNames()) ValueOf(name).updated_in_place = true;
+      for (const std::string& name : AllNames(op.inputs)) ValueOf(name).observed = true;
+      for (const std::string& name : AllNames(op.outputs)) ValueOf(name).updated_in_place = true;
     }
   }
   for (OpDesc& op : std::exchange(blocks[0].ops, {})) {
     Node& node = nodes_.emplace_back(Node{std::move(op)});
     node.position = std::prev(nodes_.end());
-    for (const std::string& name : node.OutputNames()) {
+    for (const std::string& name : AllNames(node.outputs)) {
       Value& value = ValueOf(name);
       const VarDesc* var = Declaration(name);
       const bool is_state = var && (var->persistable || var->kind != VarKind::kDenseTensor);
@@ -71,6 +89,10 @@ std::vector<Graph::Node*> Graph::Nodes() {
   return nodes;
 }
 
+void Graph::FreeRemovedNodes() {
+  nodes_.remove_if([](const Node& node) { return node.removed; });
+}
+
 Graph::Node* Graph::Producer(const std::string& name) const {
   Node* producer = ValueOf(name).producer;
   return producer && !producer->opaque ? producer : nullptr;
@@ -78,17 +100,15 @@ Graph::Node* Graph::Producer(const std::string& name) const {
 
 size_t Graph::CountReads(const std::string& name) const { return ValueOf(name).reads.size(); }
 
-bool Graph::IsObserved(const std::string& name) const {
-  return ValueOf(name).observed || IsUpdatedInPlace(name);
-}
+bool Graph::IsObserved(const std::string& name) const { return ValueOf(name).is_observed(); }
 
 bool Graph::IsNamedOutside(const std::string& name) const {
-  const auto is_opaque = [](const Read& read) { return read.reader->opaque; };
-  return IsObserved(name) || std::ranges::any_of(ValueOf(name).reads, is_opaque);
+  return ValueOf(name).is_named_outside();
 }
 
 bool Graph::IsNeeded(const std::string& name) const {
-  return CountReads(name) > 0 || IsObserved(name);
+  const Value& value = ValueOf(name);
+  return !value.reads.empty() || value.is_observed();
 }
 
 bool Graph::IsUpdatedInPlace(const std::string& name) const {
@@ -100,13 +120,14 @@ bool Graph::IsExactElsewhere(const std::string& name) const {
 }
 
 Graph::Node* Graph::OnlyReader(const std::string& name) const {
-  const bool is_private = CountReads(name) == 1 && !IsNamedOutside(name);
-  return is_private ? ValueOf(name).reads.front().reader : nullptr;
+  const Value& value = ValueOf(name);
+  const bool is_private = value.reads.size() == 1 && !value.is_named_outside();
+  return is_private ? value.reads.front().reader : nullptr;
 }
 
 const DenseTensor* Graph::Constant(const std::string& name) const {
-  const auto found = model_.weights.find(name);
-  return found == model_.weights.end() || IsUpdatedInPlace(name) ? nullptr : &found->second;
+  const Value& value = ValueOf(name);
+  return value.updated_in_place ? nullptr : value.weight;
 }
 
 const VarDesc* Graph::Declaration(const std::string& name) const {
@@ -137,8 +158,8 @@ void Graph::Classify(Node& node) {
   node.traits = &info.traits;
   const auto is_updated = [&](const std::string& name) { return IsUpdatedInPlace(name); };
   node.opaque = !info.schema.pure || HasReplacedKernel(node.type) ||
-                std::ranges::any_of(node.InputNames(), is_updated) ||
-                std::ranges::any_of(node.OutputNames(), is_updated);
+                std::ranges::any_of(AllNames(node.inputs), is_updated) ||
+                std::ranges::any_of(AllNames(node.outputs), is_updated);
 }
 
 void Graph::Link(Node& node) {
@@ -148,12 +169,12 @@ void Graph::Link(Node& node) {
       node.reads.push_back(reads.insert(reads.end(), {&node, &name}));
     }
   }
-  for (const std::string& name : node.OutputNames()) ValueOf(name).producer = &node;
+  for (const std::string& name : AllNames(node.outputs)) ValueOf(name).producer = &node;
 }
 
 void Graph::Unlink(Node& node) {
   for (const auto read : std::exchange(node.reads, {})) ValueOf(*read->name).reads.erase(read);
-  for (const std::string& name : node.OutputNames()) {
+  for (const std::string& name : AllNames(node.outputs)) {
     if (Value& value = ValueOf(name); value.producer == &node) value.producer = nullptr;
   }
 }
@@ -161,14 +182,15 @@ void Graph::Unlink(Node& node) {
 void Graph::SetConstant(const std::string& name, DenseTensor value) {
   compilation_.folder.NoteNewConstant(value);
   compilation_.types.Learn(name, {value.dtype(), value.rank()});
-  model_.weights[name] = std::move(value);
+  ValueOf(name).weight = &(model_.weights[name] = std::move(value));
 }
 
 void Graph::FreeUnreadConstants(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    if (IsNeeded(name)) continue;
-    if (const auto freed = model_.weights.extract(name))
-      compilation_.folder.NoteFreedConstant(freed.mapped());
+    Value& value = ValueOf(name);
+    if (!value.weight || IsNeeded(name)) continue;
+    compilation_.folder.NoteFreedConstant(*std::exchange(value.weight, nullptr));
+    model_.weights.erase(name);
   }
 }
 
@@ -218,11 +240,10 @@ void Graph::Redirect(const std::string& from, const std::string& to) {
 
 bool Graph::Fold(Node* node, const Place& where) {
   if (node->opaque) return false;
+  const auto is_constant = [&](const std::string& name) { return Constant(name) != nullptr; };
+  if (!std::ranges::all_of(AllNames(node->inputs), is_constant)) return false;
   NamedTensors inputs;
-  for (const std::string& name : node->InputNames()) {
-    if (!Constant(name)) return false;
-    inputs[name] = *Constant(name);
-  }
+  for (const std::string& name : AllNames(node->inputs)) inputs[name] = *Constant(name);
   std::optional<NamedTensors> outputs = compilation_.folder.Run(*node, inputs, where);
   if (!outputs) return false;
   for (auto& [name, output] : *outputs) SetConstant(name, std::move(output));

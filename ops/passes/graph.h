@@ -57,6 +57,7 @@ class Graph {
 
   // In running order. Nodes stay valid after edits, so check `removed` while going through them.
   std::vector<Node*> Nodes();
+  void FreeRemovedNodes();  // between passes
 
   // Null for a constant, and unless exactly one op that is not opaque writes the value.
   Node* Producer(const std::string& name) const;

@@ -11,7 +11,10 @@ namespace {
 
 void RunPasses(Graph& graph) {
   for (const Pass pass : {RemoveDeadCode, FoldConstants, RemoveDeadCode, RemoveCopies}) pass(graph);
-  for (const Pass pass : graph.back_end().passes) pass(graph);
+  for (const Pass pass : graph.back_end().passes) {
+    graph.FreeRemovedNodes();
+    pass(graph);
+  }
 }
 
 std::string WhyPlain(const Graph::Node& node) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "framework/core/names.h"
 #include "framework/formats/program_proto.h"
 #include "ops/passes/graph.h"
 
@@ -14,9 +15,12 @@ class Packer {
 
   // `pack` reads only constants and has no output yet. Returns the name of its result.
   std::string Pack(Graph::Node* reader, OpDesc pack) {
-    std::string& name = packed_[SerializeOpDesc(pack)];
+    const std::string weight = pack.InputNames()[0];
+    if (graph_.CountReads(weight) > 1) shared_.insert(weight);
+    std::string unshared;
+    std::string& name = shared_.contains(weight) ? packed_[SerializeOpDesc(pack)] : unshared;
     if (!name.empty()) return name;
-    name = graph_.NewName(pack.InputNames()[0]);
+    name = graph_.NewName(weight);
     pack.outputs["Out"] = {name};
     graph_.Fold(graph_.InsertBefore(reader, std::move(pack)), graph_.place());
     return name;
@@ -24,6 +28,7 @@ class Packer {
 
  private:
   Graph& graph_;
+  NameSet shared_;                             // weights that have had several readers
   std::map<std::string, std::string> packed_;  // results, by the op that gave them
 };
 

@@ -57,8 +57,9 @@ void LoadCombine(const Context& ctx, const DenseTensor* bytes, const ExecutionCo
   for (size_t i = 0; i < names.size(); ++i) EnforceTakesTensor(*variables[i], names[i]);
 
   const ByteSource source = CombinedSource(bytes, c);
-  const std::vector<StoredTensor> stored =
-      IndexWeights(source, {names, RecordKind::kDense, c.Attr<bool>("allow_partial")});
+  WeightsQuery query{names, RecordKind::kDense, c.Attr<bool>("allow_partial")};
+  query.reads_ahead = !query.allow_partial && !c.Attr<bool>("map");
+  const std::vector<StoredTensor> stored = IndexWeights(source, query);
   std::vector<DenseTensor> tensors =
       LoadTensors(ctx, source, stored, names, {c.Attr<bool>("load_as_fp16"), c.Attr<bool>("map")});
   // Only now, when nothing can fail any more.

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "framework/core/cpu_context.h"
+#include "framework/core/huge_page_slab.h"
 #include "framework/os/pages.h"
-#include "kernels/cpu/file/huge_page_slab.h"
 #include "kernels/cpu/file/to_half.h"
 
 namespace scull {
@@ -47,14 +47,30 @@ class PieceReader {
     cpu.ParallelFor(blocks, kNanosecondsPerBlock, [&](int64_t first_block, int64_t end_block, int) {
       const size_t begin = first_block * kBlock;
       const size_t end = end_block * kBlock;
+      const auto for_each_part = [&](const auto& visit) {
+        size_t i = std::ranges::upper_bound(starts, begin) - starts.begin() - 1;
+        for (; i < pieces.size() && starts[i] < end; ++i) {
+          const size_t from = (std::max(begin, starts[i]) - starts[i]) / Width(pieces[i]);
+          const size_t to = std::min(pieces[i].count, (end - starts[i]) / Width(pieces[i]));
+          if (from < to) visit(pieces[i], from, to);
+        }
+      };
+      // Parts that lie close together in the file share a hint.
+      uint64_t low = 0, high = 0;
+      for_each_part([&](const Piece& piece, size_t from, size_t to) {
+        if (const uint64_t start = OffsetOf(piece, from); start < high || start > high + kBlock) {
+          source_.WillRead(low, high - low);
+          low = start;
+        }
+        high = OffsetOf(piece, to);
+      });
+      source_.WillRead(low, high - low);
+
       ByteCursor cursor(source_);
       std::vector<char> scratch;
-      size_t i = std::ranges::upper_bound(starts, begin) - starts.begin() - 1;
-      for (; i < pieces.size() && starts[i] < end; ++i) {
-        const size_t from = (std::max(begin, starts[i]) - starts[i]) / Width(pieces[i]);
-        const size_t to = std::min(pieces[i].count, (end - starts[i]) / Width(pieces[i]));
-        if (from < to) ReadPart(pieces[i], from, to, cursor, scratch);
-      }
+      for_each_part([&](const Piece& piece, size_t from, size_t to) {
+        ReadPart(piece, from, to, cursor, scratch);
+      });
     });
   }
 
@@ -62,6 +78,9 @@ class PieceReader {
 
  private:
   size_t Width(const Piece& piece) const { return SizeOf(stored_[piece.tensor].tensor.dtype()); }
+  uint64_t OffsetOf(const Piece& piece, size_t element) const {
+    return stored_[piece.tensor].offset + (piece.first + element) * Width(piece);
+  }
 
   void ReadPart(const Piece& piece, size_t from, size_t to, ByteCursor& cursor,
                 std::vector<char>& scratch) {
@@ -69,7 +88,7 @@ class PieceReader {
     const size_t width = SizeOf(dtype);
     const bool converts = as_fp16_ && dtype != DataType::kFloat16;
     const size_t target_width = converts ? sizeof(float16) : width;
-    cursor.Seek(stored_[piece.tensor].offset + (piece.first + from) * width);
+    cursor.Seek(OffsetOf(piece, from));
 
     // Small enough to stay in the cache from one step to the next.
     constexpr size_t kChunkBytes = 256 << 10;

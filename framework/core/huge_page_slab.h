@@ -20,11 +20,13 @@ class HugePageSlab {
   ~HugePageSlab();
 
   std::shared_ptr<Buffer> Take(size_t bytes);  // the next so many
+  size_t room() const { return end_ - next_; }
 
  private:
   std::shared_ptr<void> mapping_;
   size_t mapped_bytes_;
   char* next_;
+  char* end_;
 };
 
 }  // namespace scull
