@@ -7,11 +7,11 @@
 namespace scull {
 
 SCULL_AT_START_UP = RegisterBackEnd(
-    CPUContext::kKind,
-    {.passes = {ComposeGates, ApplyEarlyFusions, FuseConvolutions, FuseLinearLayers, FuseLstms,
-                KeepNhwc, FuseSeparableBlocks, ApplyLateFusions, UseTunedOps, OverwriteInputs},
-     .layout = DataLayout::NHWC,
-     .precisions = {DataType::kFloat32},
-     .most_planar_channels = 4});
+    CPUContext::kKind, {.passes = {ComposeGates, ApplyEarlyFusions, FuseAttention, FuseConvolutions,
+                                   FuseLinearLayers, FuseLstms, KeepNhwc, FuseSeparableBlocks,
+                                   ApplyLateFusions, UseTunedOps, OverwriteInputs},
+                        .layout = DataLayout::NHWC,
+                        .precisions = {DataType::kFloat32},
+                        .most_planar_channels = 4});
 
 }  // namespace scull

@@ -1,5 +1,7 @@
 // Attention, and the masked softmax within it.
 
+#include "ops/nn/attention.h"
+
 #include "ops/rules.h"
 #include "ops/tensor_rules.h"
 
@@ -22,20 +24,10 @@ void AttentionRule(InferShapeContext& context) {
   const DDim& q = context.GetInputDim("q");
   const DDim& k = context.GetInputDim("k");
   const DDim& v = context.GetInputDim("v");
-  SCULL_ENFORCE(q.size() == 4 && k.size() == 4 && v.size() == 4, "q, k and v need rank 4");
-  SCULL_ENFORCE(k[0] == q[0] && k[3] == q[3], "q and k differ in their first or last size");
-  SCULL_ENFORCE(v.Slice(0, 3) == k.Slice(0, 3), "k and v differ before their last axis");
-  SCULL_ENFORCE_GT(k[1], 0, "number of keys");
-  SCULL_ENFORCE(k[2] > 0 && q[2] % k[2] == 0, q[2], " heads of q cannot share ", k[2], " of k");
-  if (context.Attr<bool>("causal") && context.Attr<bool>("takes_earlier_keys")) {
-    SCULL_ENFORCE_GE(k[1], q[1], "number of keys, being causal");
-  } else if (context.Attr<bool>("causal")) {
-    SCULL_ENFORCE_EQ(k[1], q[1], "number of keys, being causal");
-  }
+  CheckFlashAttention(context, q, k, v, "attn_mask");
   if (context.HasInput("attn_mask")) {
     const DataType mask = context.InputTensor("attn_mask").dtype();
     SCULL_ENFORCE(IsFloatingPoint(mask), "attn_mask is added to the scores, so cannot be ", mask);
-    CheckBroadcastsTo(context, "attn_mask", {q[0], q[2], q[1], k[1]});
   }
   context.SetOutputDim("out", {q[0], q[1], q[2], v[3]}, dtype);
 }
@@ -55,6 +47,21 @@ void UpgradeAttention(OpDesc& op) {
 }
 
 }  // namespace
+
+void CheckFlashAttention(const ExecutionContext& context, const DDim& q, const DDim& k,
+                         const DDim& v, const char* mask_slot) {
+  SCULL_ENFORCE(q.size() == 4 && k.size() == 4 && v.size() == 4, "q, k and v need rank 4");
+  SCULL_ENFORCE(k[0] == q[0] && k[3] == q[3], "q and k differ in their first or last size");
+  SCULL_ENFORCE(v.Slice(0, 3) == k.Slice(0, 3), "k and v differ before their last axis");
+  SCULL_ENFORCE_GT(k[1], 0, "number of keys");
+  SCULL_ENFORCE(k[2] > 0 && q[2] % k[2] == 0, q[2], " heads of q cannot share ", k[2], " of k");
+  if (context.Attr<bool>("causal") && context.Attr<bool>("takes_earlier_keys")) {
+    SCULL_ENFORCE_GE(k[1], q[1], "number of keys, being causal");
+  } else if (context.Attr<bool>("causal")) {
+    SCULL_ENFORCE_EQ(k[1], q[1], "number of keys, being causal");
+  }
+  if (context.HasInput(mask_slot)) CheckBroadcastsTo(context, mask_slot, {q[0], q[2], q[1], k[1]});
+}
 
 // clang-format off
 SCULL_PURE_OP(fused_softmax_mask, "softmax(X + Mask) along the last axis.")

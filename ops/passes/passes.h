@@ -31,6 +31,9 @@ SCULL_API void ApplyLateFusions(Graph& graph);
 SCULL_API void FuseConvolutions(Graph& graph);
 SCULL_API void FuseLinearLayers(Graph& graph);
 
+// Makes one op of attention, where it is spelled out and where it is flash_attn.
+void FuseAttention(Graph& graph);
+
 // Splits an LSTM into one matrix product over all steps, and the part that must go step by step.
 void FuseLstms(Graph& graph);
 

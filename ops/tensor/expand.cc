@@ -12,8 +12,11 @@ DDim ExpandTarget(const ExecutionContext& context) {
 }  // namespace
 
 Walk ExpandWalk(const ExecutionContext& context) {
-  Walk walk(context.GetInputDim("X"));
-  const DDim target = ExpandTarget(context);
+  return Expanded(context.GetInputDim("X"), ExpandTarget(context));
+}
+
+Walk Expanded(const DDim& dims, const DDim& target) {
+  Walk walk(dims);
   SCULL_ENFORCE_GE(target.size(), walk.space.size(), "rank to expand to");
   const int added = target.size() - walk.space.size();
   for (int axis = 0; axis < target.size(); ++axis) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/rules.h"
+#include "ops/tensor/walk.h"
 #include "ops/tensor_rules.h"
 
 namespace scull {
@@ -14,22 +15,8 @@ int64_t ProductOfPositive(DDim dims) {
 }
 
 void ReshapeShape(InferShapeContext& context) {
-  const DenseTensor& x = context.InputTensor("X");
   const DDim wanted(context.Attr<Ints>("shape"));
-  SCULL_ENFORCE_LE(std::ranges::count(wanted, -1), 1, "number of -1s in 'shape'");
-  DDim dims = wanted;
-  for (int axis = 0; axis < dims.size(); ++axis) {
-    SCULL_ENFORCE_GE(dims[axis], -1, "a size in 'shape'");
-    if (dims[axis] == 0 && axis < x.rank()) dims[axis] = x.dims()[axis];
-  }
-  if (int64_t* unknown = std::ranges::find(dims, -1); unknown != dims.end()) {
-    const bool has_zero = std::ranges::count(dims, 0) > 0;
-    *unknown = (has_zero ? ProductOfPositive(x.dims()) : x.numel()) / ProductOfPositive(dims);
-  } else if (x.numel() == 0 && dims.Product() != 0) {
-    dims = wanted;  // a computed 0 is a size, not a request to copy one
-  }
-  SCULL_ENFORCE(dims.Product() == x.numel(), "cannot reshape ", x.numel(), " elements to ", wanted);
-  context.SetOutputDim("Out", dims);
+  context.SetOutputDim("Out", Reshaped(context.GetInputDim("X"), wanted));
 }
 
 void SqueezeShape(InferShapeContext& context) {
@@ -83,6 +70,24 @@ int FlattenedRank(const TypeContext& context) {
 }
 
 }  // namespace
+
+DDim Reshaped(const DDim& x, const DDim& wanted) {
+  const int64_t count = x.Product();
+  SCULL_ENFORCE_LE(std::ranges::count(wanted, -1), 1, "number of -1s in 'shape'");
+  DDim dims = wanted;
+  for (int axis = 0; axis < dims.size(); ++axis) {
+    SCULL_ENFORCE_GE(dims[axis], -1, "a size in 'shape'");
+    if (dims[axis] == 0 && axis < x.size()) dims[axis] = x[axis];
+  }
+  if (int64_t* unknown = std::ranges::find(dims, -1); unknown != dims.end()) {
+    const bool has_zero = std::ranges::count(dims, 0) > 0;
+    *unknown = (has_zero ? ProductOfPositive(x) : count) / ProductOfPositive(dims);
+  } else if (count == 0 && dims.Product() != 0) {
+    dims = wanted;  // a computed 0 is a size, not a request to copy one
+  }
+  SCULL_ENFORCE(dims.Product() == count, "cannot reshape ", count, " elements to ", wanted);
+  return dims;
+}
 
 // clang-format off
 SCULL_PURE_OP(assign, "X under another name.")

@@ -42,6 +42,12 @@ void ShapeOfWalk(InferShapeContext& context) {
 // A tensor of this shape, with its axes in this order.
 Walk Permuted(const DDim& dims, const DDim& order);
 
+// A tensor of this shape, broadcast as expand_v2 does it.
+Walk Expanded(const DDim& dims, const DDim& target);
+
+// The shape that reshape2 gives a tensor of this one.
+DDim Reshaped(const DDim& x, const DDim& wanted);
+
 // A diagonal of the matrices that two axes form. It becomes the last axis.
 SCULL_API Walk DiagonalWalk(const DDim& dims, int64_t offset, int64_t row_axis,
                             int64_t column_axis);
