@@ -1,9 +1,11 @@
 """Scull and its peers behind one interface, each in a process of its own."""
 
 import json
+import math
 import os
 import signal
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ class Result:
     median_ms: list[float] = field(default_factory=list)
     first_result_ms: list[float] = field(default_factory=list)
     added_mib: list[float] = field(default_factory=list)
-    failure: str | None = None
+    failure: str | None = None  # or another reason why it was not timed
 
 
 class Peer:
@@ -29,10 +31,10 @@ class Peer:
     def __init__(
         self, engine: str, model: Path, threads: int, inputs: dict[str, Array], folder: Path
     ) -> None:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         np.savez(folder / "inputs.npz", allow_pickle=False, **inputs)
         # Each Paddle runs its own format, for which it has its full set of passes.
-        version = 2 if engine.startswith("paddle") and model.suffix == ".pdmodel" else 3
+        version = 2 if engine.startswith("paddle") and model.suffix != ".json" else 3
         script = Path(__file__).with_name("peer.py")
         self.log = folder / "log.txt"
         with self.log.open("w") as log:
@@ -80,7 +82,7 @@ class Scull:
         self.command = [str(binary), "bench", str(model), "--json", "--threads", str(threads)]
         self.command += flags
 
-    def bench(self, runs: int, *flags: str) -> dict[str, float]:
+    def bench(self, runs: int, *flags: str) -> dict[str, Any]:
         done = subprocess.run(
             [*self.command, "--runs", str(runs), *flags], capture_output=True, text=True
         )
@@ -89,6 +91,7 @@ class Scull:
         return dict(json.loads(done.stdout))
 
     def warm_up(self, inputs: dict[str, Array], folder: Path) -> dict[str, float]:
+        folder.mkdir(parents=True, exist_ok=True)
         self.inputs = input_flags(inputs, folder)
         answer = self.bench(1, *self.inputs)
         self.estimate_ms = answer["median_ms"]
@@ -99,6 +102,26 @@ class Scull:
 
     def take_turn(self, seconds: float, result: Result) -> None:
         answer = self.bench(self.runs_in(seconds), *self.inputs)
+        self.estimate_ms = answer["median_ms"]
         result.median_ms.append(answer["median_ms"])
         result.first_result_ms.append(answer["first_result_ms"])
         result.added_mib.append(answer["peak_rss_mib"] - answer["baseline_rss_mib"])
+
+    def largest_plain_op(self, seconds: float) -> tuple[str, float]:
+        """The type of op that takes most time on a plain kernel, and its share of a run."""
+        profile = self.bench(self.runs_in(seconds), *self.inputs, "--profile")["profile"]
+        times: Counter[str] = Counter()
+        for op in profile:
+            times[op["name"]] += op["dur"]
+        # The passes put ops whose names start with an underscore wherever they have a tuned kernel.
+        name = next(name for name, _ in times.most_common() if not name.startswith("_"))
+        return name, times[name] / times.total()
+
+    def new_shape_ratio(self, name: str, shape: tuple[int, ...], step: int, seconds: float) -> float:
+        """Latency when every call has another width, over the steady latency at the middle one."""
+        widths = [shape[-1] + step * count for count in (0, -2, 1, -1, 2)]
+        flags = [f"--shape={name}={','.join(map(str, (*shape[:-1], width)))}" for width in widths]
+        runs = self.runs_in(seconds)
+        steady = self.bench(runs, flags[0])["median_ms"]
+        changing = self.bench(len(widths) * math.ceil(runs / len(widths)), *flags)["median_ms"]
+        return float(changing / steady)

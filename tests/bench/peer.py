@@ -18,6 +18,9 @@ from typing import Any
 
 import numpy as np
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "paddle"))
+from model_cases import weights_file  # noqa: E402
+
 Inputs = dict[str, Any]
 Run = Callable[[], list[Any]]
 # An engine imports its library, and returns the function that opens a model, which is timed.
@@ -35,7 +38,7 @@ def openvino() -> Open:
         model.reshape({name: list(array.shape) for name, array in inputs.items()})
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
-            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_PRECISION_HINT": "f32",  # or it would choose bfloat16 where it can
             "INFERENCE_NUM_THREADS": threads,
         }
         request = core.compile_model(model, "CPU", settings).create_infer_request()
@@ -46,11 +49,16 @@ def openvino() -> Open:
     return open_model
 
 
-def onnxruntime(optimise: bool) -> Open:
+def import_onnxruntime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime as ort
 
     ort.disable_telemetry_events()
+    return ort
+
+
+def onnxruntime(optimise: bool) -> Open:
+    ort = import_onnxruntime()
 
     def open_model(path: Path, threads: int, inputs: Inputs) -> Run:
         options = ort.SessionOptions()
@@ -63,15 +71,18 @@ def onnxruntime(optimise: bool) -> Open:
     return open_model
 
 
-def paddle(onednn: bool) -> Open:
+def paddle(onednn: bool = False, int8: bool = False, optimise: bool = True) -> Open:
     from paddle import inference
 
     def open_model(path: Path, threads: int, inputs: Inputs) -> Run:
-        config = inference.Config(str(path), str(path.with_suffix(".pdiparams")))
+        config = inference.Config(str(path), str(weights_file(path.parent)))
+        config.switch_ir_optim(optimise)
         config.disable_glog_info()
         config.set_cpu_math_library_num_threads(threads)
         config.enable_mkldnn() if onednn else config.disable_mkldnn()
-        if path.suffix == ".pdmodel" and not onednn:
+        if int8:
+            config.enable_mkldnn_int8()
+        if path.suffix != ".json" and optimise and not onednn:
             config.enable_memory_optim()
         if "avx512f" not in Path("/proc/cpuinfo").read_text():
             config.delete_pass("self_attention_fuse_pass")  # its kernel would die of SIGILL
@@ -94,8 +105,10 @@ ENGINES: dict[str, Callable[[], Open]] = {
     "openvino": openvino,
     "onnxruntime": lambda: onnxruntime(optimise=True),
     "onnxruntime-unoptimised": lambda: onnxruntime(optimise=False),
-    "paddle": lambda: paddle(onednn=False),
+    "paddle": paddle,
+    "paddle-unoptimised": lambda: paddle(optimise=False),
     "paddle-onednn": lambda: paddle(onednn=True),
+    "paddle-onednn-int8": lambda: paddle(onednn=True, int8=True),
 }
 
 

@@ -88,6 +88,8 @@ def agree(got: Array, want: Array, rule: str) -> bool:
     if rule == "probabilities":
         ours, theirs = np.log(np.maximum([got, want], 1e-20))
         return np.allclose(ours, theirs, rtol=0, atol=5e-3)
+    if rule == "classes":  # two classes may tie at a few pixels
+        return bool((got == want).mean() >= 0.999)
     # Quantised models, in which one rounding moves single values a long way.
     if rule == "mask":
         regions = np.array([got, want]) > 0.3
