@@ -7,8 +7,8 @@
 namespace scull {
 
 SCULL_AT_START_UP = RegisterBackEnd(
-    CPUContext::kKind, {.passes = {ComposeGates, ApplyEarlyFusions, FuseAttention, FuseConvolutions,
-                                   FuseLinearLayers, FuseLstms, KeepNhwc, FuseSeparableBlocks,
+    CPUContext::kKind, {.passes = {ComposeGates, ComposeRoundings, ApplyEarlyFusions, FuseAttention, FuseConvolutions,
+                                   FuseLinearLayers, FuseLstms, KeepNhwc, PassLevelsOn, FuseSeparableBlocks,
                                    ApplyLateFusions, UseTunedOps, OverwriteInputs},
                         .layout = DataLayout::NHWC,
                         .precisions = {DataType::kFloat32},

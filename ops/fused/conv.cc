@@ -45,13 +45,23 @@ void SeparableShape(InferShapeContext& context) {
   SetEpilogueOutput(context, out.dims());
 }
 
-double ConvFlops(const ExecutionContext& context) { return FusedConvSpec(context).conv.Flops(); }
-
 double SeparableFlops(const ExecutionContext& context) {
   const ConvSpec conv = FusedConvSpec(context).conv;
   const double before = conv.in.pixels() * context.Attr<double>("expand_channels");
   const double after = conv.out.pixels() * context.Attr<double>("project_channels");
   return conv.Flops() + 2.0 * conv.in.batch * conv.groups * (before + after);
+}
+
+}  // namespace
+
+const DDim& ImageDims(const ExecutionContext& context) {
+  const DDim& dims = context.GetInputDim("X");
+  SCULL_ENFORCE_EQ(dims.size(), 4, "rank of the input");
+  return dims;
+}
+
+void WithWindow(OpBuilder& op) {
+  op.Attr<IntList>("strides").Attr<IntList>("paddings").Attr<std::string>("padding_algorithm");
 }
 
 // clang-format off
@@ -67,17 +77,7 @@ void WithFilter(OpBuilder& op) {
 }
 // clang-format on
 
-}  // namespace
-
-const DDim& ImageDims(const ExecutionContext& context) {
-  const DDim& dims = context.GetInputDim("X");
-  SCULL_ENFORCE_EQ(dims.size(), 4, "rank of the input");
-  return dims;
-}
-
-void WithWindow(OpBuilder& op) {
-  op.Attr<IntList>("strides").Attr<IntList>("paddings").Attr<std::string>("padding_algorithm");
-}
+double ConvFlops(const ExecutionContext& context) { return FusedConvSpec(context).conv.Flops(); }
 
 FilterSpec::FilterSpec(const ExecutionContext& context)
     : shape(context.Attr<Ints>("filter_shape")),

@@ -46,5 +46,7 @@ struct SCULL_API FusedConvSpec {
 
 const DDim& ImageDims(const ExecutionContext& context);  // of X
 void WithWindow(OpBuilder& op);
+void WithFilter(OpBuilder& op);  // the window's attributes too
+double ConvFlops(const ExecutionContext& context);
 
 }  // namespace scull::fused

@@ -40,11 +40,6 @@ void LstmShape(InferShapeContext& context) {
   context.SetOutputDim("Out", {steps, batch, directions * hidden});
 }
 
-double LinearFlops(const ExecutionContext& context) {
-  const LinearSpec spec(context);
-  return 2.0 * spec.rows * spec.depth * spec.columns;
-}
-
 double MatmulFlops(const ExecutionContext& context) {
   const MatmulSpec spec(context);
   return 2.0 * spec.result.Product() * spec.depth;
@@ -52,6 +47,12 @@ double MatmulFlops(const ExecutionContext& context) {
 
 void WithMatrix(OpBuilder& op) {
   op.Attr<int>("depth").GreaterThan(0).Attr<int>("columns").GreaterThan(0);
+}
+
+}  // namespace
+
+void WithLinear(OpBuilder& op) {
+  op.With(WithMatrix).Attr<int>("first_inner_axis", -1).Attr<bool>("matrix_is_vector", false);
 }
 
 int LinearRank(const TypeContext& context) {
@@ -62,7 +63,10 @@ int LinearRank(const TypeContext& context) {
   return op.Inputs("Residual").empty() ? rank : HigherRank(rank, context.Input("Residual").rank);
 }
 
-}  // namespace
+double LinearFlops(const ExecutionContext& context) {
+  const LinearSpec spec(context);
+  return 2.0 * spec.rows * spec.depth * spec.columns;
+}
 
 LinearSpec::LinearSpec(const ExecutionContext& context)
     : depth(context.Attr<int64_t>("depth")),
@@ -104,9 +108,7 @@ SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .Input("X")
     .Input("Matrix")
     .With(WithEpilogue)
-    .With(WithMatrix)
-    .Attr<int>("first_inner_axis", -1)
-    .Attr<bool>("matrix_is_vector", false)
+    .With(WithLinear)
     .Output("Out").TypeOf("Matrix").OfRank(LinearRank)
     .Shape(LinearShape)
     .Flops(LinearFlops);

@@ -25,6 +25,11 @@ struct SCULL_API LinearSpec {
   Activation activation;
 };
 
+// The attributes, rank and cost of an op that has a LinearSpec.
+void WithLinear(OpBuilder& op);
+int LinearRank(const TypeContext& context);
+double LinearFlops(const ExecutionContext& context);
+
 struct MatmulSpec {
   explicit MatmulSpec(const ExecutionContext& context);
 

@@ -1,3 +1,5 @@
+#include "ops/fused/integer.h"
+#include "ops/passes/integer_layer.h"
 #include "ops/passes/layout.h"
 #include "ops/passes/packer.h"
 #include "ops/passes/passes.h"
@@ -35,6 +37,19 @@ std::optional<AttributeMap> FusedAttrs(const Graph& graph, Graph::Node* conv, bo
   return attrs;
 }
 
+// Whether the input under a few outputs is small enough for the integer kernel to copy.
+bool HasCompactWindow(const AttributeMap& attrs) {
+  const Ints shape = attrs.at("filter_shape").As<Ints>();
+  for (const int axis : {0, 1}) {
+    if (attrs.at("strides").As<Ints>()[axis] > std::max<int64_t>(shape[2 + axis], 4) ||
+        attrs.at("dilations").As<Ints>()[axis] > 64) {
+      return false;
+    }
+  }
+  return !attrs.at("transposed").As<bool>() &&
+         shape[1] * shape[2] * shape[3] <= fused::kMostIntegerDepth;
+}
+
 void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
   const bool is_nchw = SaysNchw(*conv, "data_format");
   const bool fits = is_nchw ? graph.back_end().layout == DataLayout::NHWC
@@ -54,6 +69,13 @@ void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
       return;
     tail.affine = {std::vector<float>(filters, 1),
                    {bias->data<float>(), bias->data<float>() + filters}};
+  }
+  Graph::Node* rounding = IntegerLayer::RoundingOf(graph, conv->Input("Input"));
+  if (auto levels = rounding && HasCompactWindow(*attrs) ? FindLevels(*graph.Constant(filter))
+                                                         : std::nullopt) {
+    const bool turns_input = is_nchw && !attrs->at("planar_input").As<bool>();
+    return IntegerLayer{rounding, std::move(*levels), channels, turns_input, is_nchw}.Fuse(
+        graph, packer, tail, {"_int8_conv2d", {}, {}, *attrs}, *attrs);
   }
   tail.TakeAffineSteps(channels);
   tail.TakeResidual(4);

@@ -1,4 +1,6 @@
 #include "framework/core/complex_types.h"
+#include "ops/fused/integer.h"
+#include "ops/passes/integer_layer.h"
 #include "ops/passes/packer.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/tail.h"
@@ -28,6 +30,26 @@ std::optional<Product> MatchProduct(const OpDesc& op, const DenseTensor& matrix)
   return Product{.transposed = matrix.rank() == 2 && op.Attr<bool>("trans_y")};
 }
 
+bool FuseIntegerLinear(Graph& graph, Packer& packer, Graph::Node* node, Tail& tail,
+                       const Product& product, int64_t depth, const Channels& channels) {
+  Graph::Node* rounding = IntegerLayer::RoundingOf(graph, node->Input("X"));
+  if (!rounding || depth > fused::kMostIntegerDepth) return false;
+  auto levels = FindLevels(*graph.Constant(node->Input("Y")), product.transposed ? 0 : 1);
+  if (!levels) return false;
+  const AttributeMap sizes = {{"depth", depth},
+                              {"columns", channels.count},
+                              {"first_inner_axis", product.first_inner_axis}};
+  const AttributeMap pointwise = {{"filter_shape", LongList{channels.count, depth, 1, 1}},
+                                  {"groups", 1},
+                                  {"strides", IntList{1, 1}},
+                                  {"dilations", IntList{1, 1}},
+                                  {"paddings", IntList{0, 0}},
+                                  {"padding_algorithm", "EXPLICIT"}};
+  IntegerLayer{rounding, std::move(*levels), channels}.Fuse(
+      graph, packer, tail, {"_int8_linear", {}, {}, sizes}, pointwise);
+  return true;
+}
+
 void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   const std::string weight = node->Input("Y");
   const DenseTensor* matrix = FloatConstant(graph, weight);
@@ -46,6 +68,7 @@ void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   }
   if (!is_vector) {
     const Channels channels{columns, -1, graph.TypeOf(ResultOf(*node)).rank};
+    if (FuseIntegerLinear(graph, packer, node, tail, *product, depth, channels)) return;
     tail.TakeAffineSteps(channels);
     tail.TakeResidual(ValueType::kUnknownRank);
     tail.TakeActivation(channels);

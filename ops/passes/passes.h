@@ -23,6 +23,13 @@ void RemoveCopies(Graph& graph);
 // Recognises swish, hard swish and GELU where they are spelled out.
 SCULL_API void ComposeGates(Graph& graph);
 
+// Makes one `_round` of each quantiser that has a fixed scale. A convolution or product that reads
+// one then becomes an integer layer, if its weights are quantised too (see integer_layer.h).
+void ComposeRoundings(Graph& graph);
+
+// Lets integer layers write the levels that the next ones read.
+void PassLevelsOn(Graph& graph);
+
 // Apply the files in fusions/ for which the place has the kernel (see fusion.h).
 SCULL_API void ApplyEarlyFusions(Graph& graph);
 SCULL_API void ApplyLateFusions(Graph& graph);

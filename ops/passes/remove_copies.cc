@@ -14,7 +14,12 @@ void DropoutToScale(Graph& graph, Graph::Node* node) {
       {"scale", {{"X", {node->Input("X")}}}, {{"Out", {ResultOf(*node)}}}, {{"scale", scale}}});
 }
 
-bool IsCopy(const OpDesc& op) {
+bool IsCopy(const Graph& graph, const OpDesc& op) {
+  if (IsOneOf(op, {"quantize_linear", "dequantize_linear"})) {
+    return op.Attr<bool>("only_observer") &&
+           graph.TypeOf(op.Input("X")).dtype == DataType::kFloat32;
+  }
+  if (op.type == "moving_average_abs_max_scale") return !op.Outputs("Out").empty();
   return op.type == "assign" ||
          (op.type == "scale" && op.Attr<float>("scale") == 1 && op.Attr<float>("bias") == 0);
 }
@@ -25,7 +30,7 @@ void RemoveCopies(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
     if (!Rewritable(node)) continue;
     if (node->type == "dropout") DropoutToScale(graph, node);
-    if (!IsCopy(*node)) continue;
+    if (!IsCopy(graph, *node)) continue;
     const std::string& copy = ResultOf(*node);
     if (graph.IsNamedOutside(copy)) continue;
     graph.Redirect(copy, node->Input("X"));

@@ -76,6 +76,33 @@ std::optional<Affine> MatchNormalization(const Graph& graph, const OpDesc& op,
   return step;
 }
 
+std::optional<Affine> MatchDequantizer(const Graph& graph, const OpDesc& op,
+                                       const Channels& channels) {
+  const bool is_by_channel = op.type == "fake_channel_wise_dequantize_max_abs";
+  const std::vector<std::string>& names = op.Inputs(is_by_channel ? "Scales" : "Scale");
+  const DenseTensor* last = names.empty() ? nullptr : FloatConstant(graph, names.back());
+  if (!last || last->numel() != 1) return {};
+  const float top = *last->data<float>();
+  if (op.type == "fake_dequantize_max_abs") return Affine{{top / op.Attr<float>("max_range")}, {0}};
+  if (op.type == "dequantize_linear") {
+    if (op.Attr<int>("quant_axis") >= 0 || op.Attr<bool>("only_observer")) return {};
+    return Affine{{top / op.Attr<float>("qmax")}, {0}};
+  }
+  // After a layer, there are the scales of its filters and that of its input.
+  const DenseTensor* tops = FloatConstant(graph, names[0]);
+  const Ints bits = op.Attr<Ints>("quant_bits");
+  const auto is_usual = [](int64_t count) { return count >= 2 && count <= 16; };
+  const int axis = channels.axis < 0 ? channels.rank - 1 : channels.axis;
+  if (names.size() != 2 || !tops || tops->numel() != channels.count || bits.size() < 2 ||
+      !std::ranges::all_of(bits, is_usual) || op.Attr<int>("x_num_col_dims") != axis) {
+    return {};
+  }
+  const auto range = static_cast<float>(((1 << (bits[0] - 1)) - 1) * ((1 << (bits[1] - 1)) - 1));
+  Affine step{Elements(*tops), std::vector<float>(channels.count, 0)};
+  for (float& scale : step.scale) scale = scale * top / range;
+  return step;
+}
+
 }  // namespace
 
 bool IsBasicArithmetic(const OpDesc& op) {
@@ -88,10 +115,9 @@ std::optional<Affine> MatchAffine(const Graph& graph, const OpDesc& op, const st
   if (op.type == "scale") {
     const float scale = op.Attr<float>("scale"), bias = op.Attr<float>("bias");
     step = {{scale}, {op.Attr<bool>("bias_after_scale") ? bias : bias * scale}};
-  } else if (op.type == "fake_dequantize_max_abs") {
-    const DenseTensor* top = FloatConstant(graph, op.Input("Scale"));
-    if (!top || top->numel() != 1) return {};
-    step = {{*top->data<float>() / op.Attr<float>("max_range")}, {0}};
+  } else if (IsOneOf(op, {"fake_dequantize_max_abs", "fake_channel_wise_dequantize_max_abs",
+                          "dequantize_linear"})) {
+    if (op.Input("X") == x) step = MatchDequantizer(graph, op, channels);
   } else if (IsBasicArithmetic(op)) {
     step = MatchArithmetic(graph, op, x, channels);
   } else if (IsOneOf(op, {"batch_norm", "affine_channel"}) && op.Input("X") == x) {

@@ -39,7 +39,7 @@ void Tail::TakeActivation(const Channels& channels) {
     const bool along_channels = channels.axis == 1 || (channels.axis == -1 && channels.rank == 2);
     const int64_t count = graph_.Constant(next->Input("Alpha"))->numel();
     if (!along_channels || count != channels.count || !residual.empty()) return;
-    slopes_ = next->Input("Alpha");
+    slopes = next->Input("Alpha");
   }
   activation = *found;
   nodes_.push_back(next);
@@ -58,9 +58,19 @@ void Tail::TakeScalarSteps(int rank) {
   }
 }
 
+Attribute Tail::TakeRoundingBefore(FunctionRef<void()> take_more) {
+  Graph::Node* rounding = Next();
+  const bool rounds = rounding && rounding->type == "_round";
+  if (rounds) nodes_.push_back(rounding);
+  take_more();
+  if (rounds && last() != rounding) return rounding->GetAttr("rounding");
+  if (rounds) nodes_.pop_back();
+  return FloatList{};
+}
+
 void Tail::AddEpilogueTo(OpDesc& op) const {
   if (!affine.shift.empty()) op.inputs["Bias"] = {AddVector(graph_, result(), affine.shift)};
-  if (!slopes_.empty()) op.inputs["Slopes"] = {slopes_};
+  if (!slopes.empty()) op.inputs["Slopes"] = {slopes};
   op.attrs["activation"] = fused::ToAttribute(activation);
 }
 

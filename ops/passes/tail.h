@@ -1,5 +1,6 @@
 #pragma once
 
+#include "framework/core/function_ref.h"
 #include "ops/passes/steps.h"
 
 namespace scull {
@@ -16,6 +17,8 @@ class Tail {
   void TakeResidual(int rank);
   void TakeActivation(const Channels& channels);
   void TakeScalarSteps(int rank);
+  // Takes in a `_round` if `take_more` then takes in something too. Returns its attribute, or none.
+  Attribute TakeRoundingBefore(FunctionRef<void()> take_more);
 
   // Gives `op` the inputs Bias and Slopes where they are needed, and its activation.
   void AddEpilogueTo(OpDesc& op) const;
@@ -30,6 +33,7 @@ class Tail {
   Affine affine;  // empty, or for each channel
   std::string residual;
   fused::Activation activation;
+  std::string slopes;
 
  private:
   Graph::Node* Next() const {
@@ -38,7 +42,6 @@ class Tail {
 
   Graph& graph_;
   std::vector<Graph::Node*> nodes_;
-  std::string slopes_;
 };
 
 }  // namespace scull

@@ -76,30 +76,6 @@ struct Layer {
   std::vector<float> filter, scales, bias, slopes, residual, packed;
 };
 
-// Chooses the image and the padding for a window whose other sizes are set.
-Window Place(Dice& dice, Window w, int64_t largest) {
-  const int64_t tall = (w.height - 1) * w.dilation_y + 1, wide = (w.width - 1) * w.dilation_x + 1;
-  w.batch = dice.Between(1, 2);
-  w.pad_top = dice.Between(0, tall);
-  w.pad_left = dice.Between(0, wide);
-  w.in_height = dice.Between(1, largest);
-  w.in_width = dice.Between(1, 2 * largest);
-  w.out_height =
-      std::max<int64_t>(w.in_height + w.pad_top + dice.Between(0, 3) - tall, 0) / w.stride_y + 1;
-  w.out_width =
-      std::max<int64_t>(w.in_width + w.pad_left + dice.Between(0, 3) - wide, 0) / w.stride_x + 1;
-  return w;
-}
-
-Window AnyWindow(Dice& dice, int64_t most_dilation) {
-  return {.height = dice.OneOf({1, 2, 3, 3, 5, 8}),
-          .width = dice.OneOf({1, 2, 3, 3, 5, 5, 7}),
-          .stride_y = dice.OneOf({1, 1, 2, 3}),
-          .stride_x = dice.OneOf({1, 1, 2, 2, 3}),
-          .dilation_y = dice.OneOf({1, 1, most_dilation}),
-          .dilation_x = dice.OneOf({1, 1, 1, most_dilation})};
-}
-
 Conv Pointwise(int64_t batch, int64_t height, int64_t width, int64_t in, int64_t out) {
   return {{batch, height, width, height, width}, in, out};
 }

@@ -62,6 +62,30 @@ class Guarded {
   std::vector<float> floats_;
 };
 
+// Chooses the image and the padding for a window whose other sizes are set.
+inline simd::Window Place(Dice& dice, simd::Window w, int64_t largest) {
+  const int64_t tall = (w.height - 1) * w.dilation_y + 1, wide = (w.width - 1) * w.dilation_x + 1;
+  w.batch = dice.Between(1, 2);
+  w.pad_top = dice.Between(0, tall);
+  w.pad_left = dice.Between(0, wide);
+  w.in_height = dice.Between(1, largest);
+  w.in_width = dice.Between(1, 2 * largest);
+  w.out_height =
+      std::max<int64_t>(w.in_height + w.pad_top + dice.Between(0, 3) - tall, 0) / w.stride_y + 1;
+  w.out_width =
+      std::max<int64_t>(w.in_width + w.pad_left + dice.Between(0, 3) - wide, 0) / w.stride_x + 1;
+  return w;
+}
+
+inline simd::Window AnyWindow(Dice& dice, int64_t most_dilation) {
+  return {.height = dice.OneOf({1, 2, 3, 3, 5, 8}),
+          .width = dice.OneOf({1, 2, 3, 3, 5, 5, 7}),
+          .stride_y = dice.OneOf({1, 1, 2, 3}),
+          .stride_x = dice.OneOf({1, 1, 2, 2, 3}),
+          .dilation_y = dice.OneOf({1, 1, most_dilation}),
+          .dilation_x = dice.OneOf({1, 1, 1, most_dilation})};
+}
+
 inline void CheckClose(const float* got, const std::vector<double>& want, double tolerance) {
   size_t i = 0;
   while (i < want.size() && std::abs(got[i] - want[i]) <= tolerance * (1 + std::abs(want[i]))) ++i;

@@ -1,22 +1,9 @@
-#include "ops/fused/conv.h"
+#include "kernels/cpu/fused/conv_sizes.h"
 #include "kernels/cpu/fused/tuned.h"
 #include "kernels/cpu/simd/separable.h"
 
 namespace scull::tuned {
 namespace {
-
-simd::Conv ToConv(const fused::FilterSpec& filter) {
-  return {.window = {.height = filter.shape[2],
-                     .width = filter.shape[3],
-                     .stride_y = filter.strides[0],
-                     .stride_x = filter.strides[1],
-                     .dilation_y = filter.dilations[0],
-                     .dilation_x = filter.dilations[1]},
-          .in_channels = filter.in_channels,
-          .out_channels = filter.out_channels,
-          .groups = filter.groups,
-          .planar_input = filter.planar_input};
-}
 
 const simd::ConvMethod& MethodFor(const fused::FilterSpec& filter) {
   return filter.transposed ? simd::TransposedConv() : simd::ChooseMethod(ToConv(filter));
@@ -25,23 +12,10 @@ const simd::ConvMethod& MethodFor(const fused::FilterSpec& filter) {
 struct ConvPlan {
   explicit ConvPlan(const ExecutionContext& context) : ConvPlan(fused::FusedConvSpec(context)) {}
   explicit ConvPlan(const fused::FusedConvSpec& spec)
-      : shape(ToConv(spec.filter)), method(MethodFor(spec.filter)), activation(spec.activation) {
+      : shape(ToConv(spec)), method(MethodFor(spec.filter)), activation(spec.activation) {
     const fused::FilterSpec& filter = spec.filter;
     const ConvSpec& conv = spec.conv;
     const WindowAxis &y = conv.window[kHeight], &x = conv.window[kWidth];
-    shape.window = {conv.in.batch,
-                    conv.in.size[kHeight],
-                    conv.in.size[kWidth],
-                    conv.out.size[kHeight],
-                    conv.out.size[kWidth],
-                    y.size,
-                    x.size,
-                    y.stride,
-                    x.stride,
-                    y.dilation,
-                    x.dilation,
-                    y.pad_before,
-                    x.pad_before};
     result = conv.out.dims();
     // That method keeps 32-bit offsets into its copy of a few rows.
     const DDim copied = {filter.in_channels, y.size, x.stride, conv.out.size[kWidth] + x.size};
