@@ -141,9 +141,9 @@ class AttentionFuser {
     if (!scores->factor.empty()) op.inputs["Factor"] = {scores->factor};
 
     Graph::Node* next = Rewritable(graph_.OnlyReader(ResultOf(*reader)));
-    if (next && next->type == "transpose2" && !OrderOf(*next).empty() &&
-        std::ssize(OrderOf(*next)) == graph_.TypeOf(ResultOf(*reader)).rank) {
-      op.attrs["order"] = OrderOf(*next);
+    if (next && next->type == "transpose2" && !AxesOfTransposition(*next).empty() &&
+        std::ssize(AxesOfTransposition(*next)) == graph_.TypeOf(ResultOf(*reader)).rank) {
+      op.attrs["order"] = AxesOfTransposition(*next);
       reader = next;
     }
     op.outputs["Out"] = {ResultOf(*reader)};

@@ -50,7 +50,7 @@ std::optional<ScaledValue> MatchScaling(const Graph& graph, const OpDesc& op) {
   return {};
 }
 
-IntList OrderOf(const OpDesc& transposition) {
+IntList AxesOfTransposition(const OpDesc& transposition) {
   const auto axes = transposition.Attr<LongList>("axis");
   if (axes.size() > DDim::kMaxRank) return {};
   IntList order;
@@ -73,7 +73,7 @@ struct HeadViews::View {
 };
 
 bool HeadViews::SkipTransposition(const Graph::Node& node, View& view) const {
-  const IntList order = node.type == "transpose2" ? OrderOf(node) : IntList();
+  const IntList order = node.type == "transpose2" ? AxesOfTransposition(node) : IntList();
   if (std::ssize(order) != view.rank) return false;
   for (int& axis : view.order) axis = order[axis];
   if (!view.cut.empty()) view.cut[0] = order[view.cut[0]];
@@ -193,7 +193,7 @@ Graph::Node* HeadViews::ShapeFromInput(const Graph::Node& node, Graph::Node* sha
   of_input.inputs["Input"] = node.Inputs("X");
   of_input.outputs["Out"] = {graph_.NewName(ResultOf(*shape))};
   Graph::Node* earlier = graph_.InsertBefore(shape, std::move(of_input));
-  const IntList order = OrderOf(node);
+  const IntList order = AxesOfTransposition(node);
   const std::string index =
       graph_.AddConstant(ResultOf(*shape), MakeTensor<int32_t>({std::ssize(order)}, order));
   graph_.Replace(shape,

@@ -18,7 +18,7 @@ struct ScaledValue {
 std::optional<ScaledValue> MatchScaling(const Graph& graph, const OpDesc& op);
 
 // The axes of a transposition, counted from the start. Empty unless they are a permutation.
-IntList OrderOf(const OpDesc& transposition);
+IntList AxesOfTransposition(const OpDesc& transposition);
 
 class HeadViews {
  public:

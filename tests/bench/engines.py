@@ -117,7 +117,9 @@ class Scull:
         name = next(name for name, _ in times.most_common() if not name.startswith("_"))
         return name, times[name] / times.total()
 
-    def new_shape_ratio(self, name: str, shape: tuple[int, ...], step: int, seconds: float) -> float:
+    def new_shape_ratio(
+        self, name: str, shape: tuple[int, ...], step: int, seconds: float
+    ) -> float:
         """Latency when every call has another width, over the steady latency at the middle one."""
         widths = [shape[-1] + step * count for count in (0, -2, 1, -1, 2)]
         flags = [f"--shape={name}={','.join(map(str, (*shape[:-1], width)))}" for width in widths]

@@ -324,7 +324,9 @@ class AggregatingBlock(nn.Layer):
         def layer(source):
             if not is_light:
                 return conv(source, width)
-            return nn.Sequential(conv(source, width, 1, act=None), conv(width, width, 5, groups=width))
+            return nn.Sequential(
+                conv(source, width, 1, act=None), conv(width, width, 5, groups=width)
+            )
 
         self.layers = nn.LayerList(map(layer, [inputs] + [width] * 5))
         joined, half = inputs + 6 * width, outputs // 2

@@ -51,7 +51,9 @@ def reference_case(workload: Workload, scratch: Path) -> Case:
         inputs, program = workload.draw_inputs(), program_file(workload.peers_folder)
         with contextlib.closing(Peer("paddle-unoptimised", program, 1, inputs, scratch)) as paddle:
             paddle.ask()
-            Case(inputs, paddle.open(Result()), [*workload.rules], "paddle", {}).write(workload.cache)
+            Case(inputs, paddle.open(Result()), [*workload.rules], "paddle", {}).write(
+                workload.cache
+            )
     case = Case.read(workload.cache)
     case.rules = [*workload.rules]
     return case
@@ -63,7 +65,9 @@ def peers_fault(case: Case, outputs: list[Array]) -> str | None:
     return case.judge([got.astype(want.dtype) for got, want in pairs])[1]
 
 
-def candidates(peer: str, workload: Workload, case: Case) -> Iterator[tuple[str, Callable[[], Path]]]:
+def candidates(
+    peer: str, workload: Workload, case: Case
+) -> Iterator[tuple[str, Callable[[], Path]]]:
     """Each engine of peer.py that might serve, with a function that gives its file."""
 
     def converted(name: str, convert: Callable[..., None], source: Path) -> Path:

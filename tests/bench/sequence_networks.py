@@ -99,7 +99,11 @@ class DecoderLayer(nn.Layer):
         self.before, self.between = RmsNorm(), RmsNorm()
         self.query, self.out = linear(WIDTH, WIDTH), linear(WIDTH, WIDTH)
         self.key, self.value = (linear(WIDTH, KEY_HEADS * HEAD_SIZE) for _ in range(2))
-        self.gate, self.up, self.down = linear(WIDTH, 2048), linear(WIDTH, 2048), linear(2048, WIDTH)
+        self.gate, self.up, self.down = (
+            linear(WIDTH, 2048),
+            linear(WIDTH, 2048),
+            linear(2048, WIDTH),
+        )
 
     def forward(self, x, keys, values, cos, sin):
         normal = self.before(x)

@@ -31,7 +31,8 @@ bool UsesDotProducts(bool allowed) {
 
 WordFormat FormatImpl(bool allows_dots) {
   const bool dots = UsesDotProducts(allows_dots);
-  return {kLanes, kPanelVectors, dots || kIsNeon ? 4 : 2, static_cast<int8_t>(dots && !kIsNeon ? INT8_MIN : 0)};
+  return {kLanes, kPanelVectors, dots || kIsNeon ? 4 : 2,
+          static_cast<int8_t>(dots && !kIsNeon ? INT8_MIN : 0)};
 }
 
 // Calls `body(tag, i)` so that its vectors cover `count` elements. The last overlaps its neighbour.

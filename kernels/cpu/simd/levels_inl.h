@@ -27,7 +27,8 @@ HWY_INLINE Vector ReadLevelsUpTo(const int8_t* from, int64_t count) {
       hn::MaskedLoad(hn::FirstN(LevelTag(), HWY_MIN(count, kLanes)), LevelTag(), from);
 #else
   int8_t few[kLanes] = {};
-  if (HWY_UNLIKELY(kLanes > 1 && count < kLanes)) from = static_cast<int8_t*>(std::memcpy(few, from, count));
+  if (HWY_UNLIKELY(kLanes > 1 && count < kLanes))
+    from = static_cast<int8_t*>(std::memcpy(few, from, count));
   const auto levels = hn::LoadU(LevelTag(), from);
 #endif
   return hn::ConvertTo(Tag(), hn::PromoteTo(WordTag(), levels));

@@ -182,6 +182,8 @@ def of_truths(r, op):
     x = r.tensor([4, 2], "bool")
     x[0] = False
     return Fn(paddle.mean, x, 1)
+
+
 @cases("reduce_as")
 def to_a_shape(r, op):
     dtype, shape = r.choice("float32", "float64", "int32", "int64", "bool"), r.shape(1, 3)
