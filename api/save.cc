@@ -1,10 +1,9 @@
 #include "api/save.h"
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <utility>
 
+#include "api/narrow_weights.h"
 #include "api/stored_weights.h"
 #include "framework/formats/atomic_file.h"
 #include "framework/program/variables.h"
@@ -49,47 +48,6 @@ void CompleteForPaddle(Program& program) {
       }
     }
   }
-}
-
-// Single numbers save nothing, and are often an epsilon or a mask value that float16 would ruin.
-bool SuitsHalf(const DenseTensor& tensor) {
-  constexpr float kLargestHalf = 65504;
-  constexpr float kSmallestNormalHalf = 0x1p-14F;
-  if (tensor.dtype() != DataType::kFloat32 || tensor.numel() <= 1) return false;
-  const DenseTensor host = detail::OnHost(tensor);
-  float largest = 0;
-  for (const float value : std::span(host.data<float>(), host.numel())) {
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  }
-  return largest == 0 || (largest >= kSmallestNormalHalf && largest <= kLargestHalf);
-}
-
-void StoreAsHalves(Model& model) {
-  Program& program = model.program;
-  const NameSet written = WrittenVariables(program);  // these must go on outliving a run
-  std::vector<OpDesc> casts;
-  for (auto& [name, tensor] : std::exchange(model.weights, {})) {
-    if (written.contains(name) || !SuitsHalf(tensor)) {
-      model.weights[name] = std::move(tensor);
-      continue;
-    }
-    const std::string stored = UnusedName(program, name + ".fp16");
-    program.blocks[0].vars[stored];
-    model.weights[stored] = TransDataType(tensor, DataType::kFloat16);
-    for (Block& block : program.blocks) {
-      if (!block.vars.contains(name)) continue;
-      block.vars[name] = {.dtype = tensor.dtype(), .dims = vectorize(tensor.dims())};
-    }
-    casts.push_back({"cast",
-                     {{"X", {stored}}},
-                     {{"Out", {name}}},
-                     {{"in_dtype", DataType::kFloat16}, {"out_dtype", DataType::kFloat32}}});
-  }
-  std::vector<OpDesc>& ops = program.blocks[0].ops;
-  const auto after_feeds =
-      std::ranges::find_if(ops, [](const OpDesc& op) { return op.type != "feed"; });
-  ops.insert(after_feeds, casts.begin(), casts.end());
-  DeclareWeights(model);
 }
 
 // A leftover of another layout could be found in place of what is about to be written.
@@ -142,6 +100,7 @@ void SaveModel(const Model& model, const std::string& path_prefix, const SaveOpt
   DeclareWeights(saved);
   CompleteForPaddle(saved.program);
   if (options.fp16) StoreAsHalves(saved);
+  DeclareWeights(saved);
 
   // Written first and committed last, so that a full disk leaves the old pair as it was.
   AtomicFile program(path_prefix +

@@ -28,7 +28,7 @@ set_target_properties(scull_test_headers PROPERTIES
 set(inside_tests api_lite api_predictor formats_nb formats_tensor_files framework_cpus
   framework_precedence framework_program framework_registry kernels_simd_attention kernels_simd_conv
   kernels_simd_half kernels_simd_integer kernels_simd_math ops_import_lite ops_import_pir
-  ops_passes_traits ops_passes_types)
+  ops_passes_narrow ops_passes_traits ops_passes_types)
 list(TRANSFORM inside_tests APPEND _test)
 
 # Makes tests/FOLDER/NAME_test.cc a program and a CTest test, FOLDER_NAME_test. Tests run in the

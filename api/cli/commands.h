@@ -46,6 +46,7 @@ struct ConvertArguments {
   std::string folder;
   std::string weights = "combined";
   bool fp16 = false;
+  bool int8 = false;
 };
 
 // A mistake in the command line itself, for exit status 2.

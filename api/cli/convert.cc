@@ -5,6 +5,7 @@
 #include "api/cli/progress.h"
 #include "api/cli/settings/settings.h"
 #include "api/cli/text.h"
+#include "api/narrow_weights.h"
 #include "api/save.h"
 #include "framework/formats/atomic_file.h"
 
@@ -27,6 +28,7 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
   for (Block& block : model.program.blocks) {
     for (OpDesc& op : block.ops) op.attrs.erase("op_callstack");
   }
+  const int matrices = arguments.int8 ? StoreAsInt8(model) : 0;
   const bool has_prefix = layout != WeightsLayout::kSeparate;
   SaveModel(model, arguments.folder + (has_prefix ? "/model" : ""), {layout, arguments.fp16});
   for (const fs::path& settings : FindSettings(named.tree(), named.folder())) {
@@ -40,6 +42,7 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
   progress.reset();
   PrintLine(
       StrCat("wrote the program and ", model.weights.size(), " weights to ", arguments.folder));
+  if (arguments.int8) PrintLine(StrCat("linear layers that now have int8 weights: ", matrices));
 }
 
 }  // namespace scull::cli

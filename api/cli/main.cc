@@ -79,6 +79,7 @@ class CommandLine {
     convert.add_option("--weights", convert_.weights, "How to store the weights (combined)")
         ->check(CLI::IsMember({"safetensors", "combined", "separate"}));
     convert.add_flag("--fp16", convert_.fp16, "Store float32 weights as float16");
+    convert.add_flag("--int8", convert_.int8, "Store the weights of linear layers as int8");
 
     CLI::App& graph = Add("graph", "Draw a model's program with Graphviz",
                           "scull graph ch_PP-OCRv3_det --optimized -o det.svg",

@@ -8,6 +8,7 @@
 #include "framework/program/copy_op.h"
 #include "framework/registry/op_table.h"
 #include "ops/passes/exact_values.h"
+#include "ops/passes/narrow_matrix.h"
 #include "ops/passes/passes.h"
 
 namespace scull {
@@ -67,17 +68,64 @@ class Bodies {
     }
   }
 
-  void DropUnreadWeights() {
-    Names read = kept_;
+  // The lists of what a body reads would keep each weight beside its packed form.
+  void DropListsOfReads() {
     for (Block& block : blocks_) {
       for (OpDesc& op : block.ops) {
-        // The lists of what a body reads would keep each weight beside its packed form.
         if (op.type == "while") op.inputs.erase("X");
         if (op.type == "conditional_block" && op.Attr<bool>("is_scalar_condition")) {
           op.inputs.erase("Input");
         }
-        for (std::string& name : NamesIn(op)) read.insert(std::move(name));
       }
+    }
+  }
+
+  // A body sees a weight as constant only if it also has the ops that prepare it, such as the
+  // `cast` of a narrow one. So an op of constants goes to the one body that reads its result.
+  void SinkOpsOfConstants() {
+    Survey();
+    std::vector<OpDesc> ops = std::exchange(blocks_[0].ops, {});
+    Names computed;
+    const auto is_fixed = [&](const std::string& name) {
+      return IsConstant(name) || computed.contains(name);
+    };
+    for (const OpDesc& op : ops) {
+      const std::vector<std::string> inputs = op.InputNames(), outputs = op.OutputNames();
+      if (IsPure(op) && !inputs.empty() && std::ranges::all_of(inputs, is_fixed) &&
+          outputs.size() == 1 && uses_.at(outputs[0]).writes == 1 && !kept_.contains(outputs[0]) &&
+          !blocks_[0].vars.at(outputs[0]).persistable) {
+        computed.insert(outputs[0]);
+      }
+    }
+    absl::flat_hash_map<std::string, size_t> reader;  // 0 for several blocks
+    const auto note_reads = [&](const OpDesc& op, size_t block) {
+      for (const std::string& name : op.InputNames()) {
+        size_t& only = reader.try_emplace(name, block).first->second;
+        if (only != block) only = 0;
+      }
+    };
+    for (size_t body = 1; body < blocks_.size(); ++body) {
+      for (const OpDesc& op : blocks_[body].ops) note_reads(op, body);
+    }
+    std::vector<std::vector<OpDesc>> arrivals(blocks_.size());  // backwards
+    std::for_each(ops.rbegin(), ops.rend(), [&](OpDesc& op) {
+      const std::vector<std::string> outputs = op.OutputNames();
+      const bool may_sink = outputs.size() == 1 && computed.contains(outputs[0]);
+      const size_t block = may_sink ? reader[outputs[0]] : 0;
+      note_reads(op, block);
+      arrivals[block].push_back(std::move(op));
+    });
+    for (size_t block = 0; block < blocks_.size(); ++block) {
+      blocks_[block].ops.insert(blocks_[block].ops.begin(),
+                                std::make_move_iterator(arrivals[block].rbegin()),
+                                std::make_move_iterator(arrivals[block].rend()));
+    }
+  }
+
+  void DropUnreadWeights() {
+    Names read = kept_;
+    for (const OpDesc* op : OpsOfAllBlocks(model_.program)) {
+      for (std::string& name : NamesIn(*op)) read.insert(std::move(name));
     }
     std::erase_if(model_.weights, [&](const auto& weight) { return !read.contains(weight.first); });
   }
@@ -205,7 +253,9 @@ class Bodies {
     for (OpDesc& op : std::exchange(blocks_[body].ops, {})) {
       const std::vector<std::string> inputs = op.InputNames(), outputs = op.OutputNames();
       read.insert(inputs.begin(), inputs.end());
-      if (IsPure(op) && std::ranges::none_of(inputs, varies) &&
+      const bool widens = inputs.size() == 1 && IsConstant(inputs[0]) &&
+                          WidensMatrix(op, &model_.weights.at(inputs[0]));
+      if (IsPure(op) && !widens && std::ranges::none_of(inputs, varies) &&
           std::ranges::all_of(outputs, is_temporary)) {
         for (const std::string& name : outputs) varying.erase(name);
         invariants.push_back(std::move(op));
@@ -230,6 +280,8 @@ void OptimizeBodies(Model& model, const std::vector<std::string>& kept, Compilat
                     FunctionRef<void(Graph&)> passes) {
   if (model.program.blocks.size() == 1) return;
   Bodies bodies(model, kept, compilation);
+  bodies.DropListsOfReads();
+  bodies.SinkOpsOfConstants();
   // In this order, a constant stays in sight of its readers, and no invariant is fused with an op
   // that varies.
   bodies.RewriteEach([](Graph& graph) { FoldConstants(graph); });

@@ -2,7 +2,7 @@
 
 #include "framework/registry/op_registry.h"
 #include "framework/registry/tensor_attr.h"
-#include "ops/passes/graph.h"
+#include "ops/passes/narrow_matrix.h"
 #include "ops/passes/passes.h"
 
 namespace scull {
@@ -44,7 +44,7 @@ void FoldTensorAttrs(Graph& graph, Graph::Node* node) {
 
 void FoldConstants(Graph& graph) {
   for (Graph::Node* node : graph.Nodes()) {
-    if (graph.Fold(node)) continue;
+    if (!WidensForProduct(graph, *node) && graph.Fold(node)) continue;
     if (!node->opaque) FoldTensorAttrs(graph, node);
     graph.InferTypes(*node);
   }

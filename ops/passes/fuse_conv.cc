@@ -31,6 +31,9 @@ std::optional<AttributeMap> FusedAttrs(const Graph& graph, Graph::Node* conv, bo
   for (const char* name : {"strides", "paddings", "padding_algorithm", "groups", "dilations"}) {
     attrs[name] = conv->GetAttr(name);
   }
+  // Paddle ignores them then.
+  if (conv->Attr<std::string_view>("padding_algorithm") == "SAME")
+    attrs["dilations"] = IntList{1, 1};
   for (const char* name : {"output_padding", "output_size"}) {
     if (transposed) attrs[name] = conv->GetAttr(name);
   }

@@ -1,6 +1,7 @@
 #include "framework/core/complex_types.h"
 #include "ops/fused/integer.h"
 #include "ops/passes/integer_layer.h"
+#include "ops/passes/narrow_matrix.h"
 #include "ops/passes/packer.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/tail.h"
@@ -50,7 +51,55 @@ bool FuseIntegerLinear(Graph& graph, Packer& packer, Graph::Node* node, Tail& ta
   return true;
 }
 
+void TakeLinearSteps(const Graph& graph, Tail& tail, const Channels& channels) {
+  tail.TakeAffineSteps(channels);
+  tail.TakeResidual(ValueType::kUnknownRank);
+  tail.TakeActivation(channels);
+  tail.TakeScalarSteps(graph.TypeOf(tail.result()).rank);
+}
+
+// Gives `fused` the input of the product and the steps of its tail, and puts it in their place.
+void ReplaceWithLinear(Tail& tail, const Graph::Node& node, const Product& product, OpDesc fused) {
+  fused.inputs["X"] = node.Inputs("X");
+  fused.outputs["Out"] = {tail.result()};
+  fused.attrs["first_inner_axis"] = product.first_inner_axis;
+  if (!tail.residual.empty()) fused.inputs["Residual"] = {tail.residual};
+  tail.AddEpilogueTo(fused);
+  tail.ReplaceWith(std::move(fused));
+}
+
+bool FuseNarrowLinear(Graph& graph, Packer& packer, Graph::Node* node, const NarrowMatrix& matrix) {
+  const DenseTensor& stored = *graph.Constant(matrix.stored());
+  const std::string& x = node->Input("X");
+  const auto product = stored.numel() <= INT32_MAX ? MatchProduct(*node, stored) : std::nullopt;
+  if (!product || !IsTuned(graph, x) || IntegerLayer::RoundingOf(graph, x)) return false;
+  const int axis = product->transposed ? 0 : 1;
+  auto scales = matrix.Scales(graph, axis);
+  if (!scales) return false;
+  const int64_t columns = stored.dims()[axis];
+  const AttributeMap sizes = {{"depth", stored.dims()[1 - axis]}, {"columns", columns}};
+
+  Tail tail(graph, node);
+  for (float& scale : *scales) scale *= product->alpha;
+  tail.affine = {std::move(*scales), std::vector<float>(columns, 0)};
+  TakeLinearSteps(graph, tail, {columns, -1, graph.TypeOf(ResultOf(*node)).rank});
+  OpDesc pack{"_pack_narrow", {{"Matrix", {matrix.stored()}}}, {}, sizes};
+  pack.attrs["transposed"] = product->transposed;
+  ReplaceWithLinear(tail, *node, *product,
+                    {"_narrow_linear",
+                     {{"Matrix", {packer.Pack(node, std::move(pack))}},
+                      {"Scale", {AddVector(graph, tail.result(), tail.affine.scale)}}},
+                     {},
+                     sizes});
+  matrix.Remove(graph);
+  return true;
+}
+
 void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
+  if (const auto narrow = NarrowMatrix::Find(graph, node->Input("Y"))) {
+    if (FuseNarrowLinear(graph, packer, node, *narrow)) return;
+    narrow->Fold(graph);
+  }
   const std::string weight = node->Input("Y");
   const DenseTensor* matrix = FloatConstant(graph, weight);
   const auto product =
@@ -69,27 +118,16 @@ void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   if (!is_vector) {
     const Channels channels{columns, -1, graph.TypeOf(ResultOf(*node)).rank};
     if (FuseIntegerLinear(graph, packer, node, tail, *product, depth, channels)) return;
-    tail.TakeAffineSteps(channels);
-    tail.TakeResidual(ValueType::kUnknownRank);
-    tail.TakeActivation(channels);
-    tail.TakeScalarSteps(graph.TypeOf(tail.result()).rank);
+    TakeLinearSteps(graph, tail, channels);
   }
 
   const AttributeMap sizes = {{"depth", depth}, {"columns", columns}};
   OpDesc pack{"_pack_matrix", {{"Matrix", {weight}}}, {}, sizes};
   pack.attrs["transposed"] = product->transposed;
   tail.AddScaleTo(pack);
-  const std::string packed = packer.Pack(node, std::move(pack));
-
-  OpDesc fused{"_linear",
-               {{"X", {node->Input("X")}}, {"Matrix", {packed}}},
-               {{"Out", {tail.result()}}},
-               sizes};
-  fused.attrs["first_inner_axis"] = product->first_inner_axis;
+  OpDesc fused{"_linear", {{"Matrix", {packer.Pack(node, std::move(pack))}}}, {}, sizes};
   fused.attrs["matrix_is_vector"] = is_vector;
-  if (!tail.residual.empty()) fused.inputs["Residual"] = {tail.residual};
-  tail.AddEpilogueTo(fused);
-  tail.ReplaceWith(std::move(fused));
+  ReplaceWithLinear(tail, *node, *product, std::move(fused));
 }
 
 // Spells `fc` as the ops that it stands for, which are then fused like any others.

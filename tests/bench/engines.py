@@ -114,7 +114,7 @@ class Scull:
         for op in profile:
             times[op["name"]] += op["dur"]
         # The passes put ops whose names start with an underscore wherever they have a tuned kernel.
-        name = next(name for name, _ in times.most_common() if not name.startswith("_"))
+        name = next((name for name, _ in times.most_common() if not name.startswith("_")), "none")
         return name, times[name] / times.total()
 
     def new_shape_ratio(

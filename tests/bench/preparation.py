@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -34,10 +35,9 @@ def make_models(workloads: Sequence[Workload]) -> None:
                 environments.run(version, script, *own)
 
 
-def convert_to_int8(scull: Path, workload: Workload, folder: Path) -> Path | None:
-    """None if this Scull has no such option. The result depends on Scull, so it is not kept."""
-    if b"--int8" not in subprocess.check_output([scull, "convert", "--help"]):
-        return None
+def convert_to_int8(scull: Path, workload: Workload, folder: Path) -> Path:
+    """The result depends on Scull, so it is not kept."""
+    shutil.rmtree(folder, ignore_errors=True)
     command = [scull, "convert", float_version(workload).folder, folder, "--int8"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
@@ -113,7 +113,6 @@ def choose_way(peer: str, workload: Workload, case: Case, scratch: Path) -> Way:
         except RuntimeError as error:
             print(f"  {engine} on {workload.name}: {error}", file=sys.stderr)
             continue
-        print(f"  DEBUG {engine} {file().name} {result.median_ms}", file=sys.stderr)
         if result.median_ms[0] < best_ms:
             best, best_ms = Way(engine, str(file())), result.median_ms[0]
     return best

@@ -156,6 +156,15 @@ class CommandLine(CommandTest):
             self.assertEqual(self.succeeds("run", out, "-i", DIGITS / "images.npy"), want)
             self.assertEqual((out / "inference.yml").read_text(), "Preprocess: []")
 
+    def test_narrow_weights_stay_narrow_and_keep_the_classes(self):
+        want = np.load(DIGITS / "probabilities.npy")
+        for flags in (["--int8"], ["--fp16"], ["--int8", "--fp16"]):
+            out = self.folder / "".join(flags)
+            self.succeeds("convert", DIGITS / "model", out, *flags)
+            self.assertIn("_narrow_linear", self.succeeds("inspect", out, "--optimized"))
+            self.succeeds("run", out, "-i", DIGITS / "images.npy", "-o", out)
+            np.testing.assert_allclose(np.load(out / "output_0.npy"), want, atol=5e-3)
+
     def test_graph(self):
         plain = self.succeeds("graph", DIGITS / "model")
         self.assertIn("batch_norm", plain)

@@ -39,6 +39,7 @@ RUN_ELSEWHERE = {
     "make test": ".ci/run",
     "pip install": ".ci/run",
     "cmake --install": "tests/package/check.sh",
+    "c++ -std=c++17": "tests/package/check.sh",
 }
 
 

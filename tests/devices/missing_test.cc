@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <cstring>
+
+#include "framework/core/complex_types.h"
 #include "framework/registry/op_table.h"
 #include "tests/devices/device_testing.h"
 
@@ -33,6 +36,9 @@ TEST_CASE("back ends load without hardware, and keep every type that common kern
   const auto types_on = [](const std::string& op, const std::string& kind) {
     std::string types;
     for (const DataType dtype : AllDataTypes()) {
+      // Transcendental functions of complex numbers are the C library's, and so the CPU's alone.
+      const KernelEntry* on_cpu = FindKernel(op, {dtype, CPUPlace()});
+      if (IsComplex(dtype) && on_cpu && std::strstr(on_cpu->at.file, "kernels/cpu/")) continue;
       if (FindKernel(op, {dtype, Place(kind)})) types += StrCat(dtype, " ");
     }
     return types;

@@ -7,7 +7,8 @@ from pathlib import Path
 LAYERS = ("api", "framework", "kernels", "ops")
 # Headers of the standard C++ library have no extension. These others are portable too.
 PORTABLE = re.compile(
-    r"[^./]+|(absl|CLI|flatbuffers|google|hwy|nanobind|pybind11|scull|spdlog|vips|yaml-cpp|Eigen)/.*"
+    r"[^./]+|(absl|CLI|flatbuffers|google|hwy|kissfft|nanobind|pybind11|scull|spdlog|vips"
+    r"|yaml-cpp|Eigen)/.*"
     r"|(archive\w*|cu(blas|da|dnn)\w*|cxxabi|jerror|jpeglib|Python|simdjson|std(def|int|io)|zlib)\.h"
 )
 # What reaches the system with no header of its own.

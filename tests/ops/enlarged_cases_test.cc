@@ -57,9 +57,14 @@ NamedTensors Enlarged(const OpCase& test, bool at_end, int64_t times) {
   return feeds;
 }
 
+Outputs RunSeeded(Predictor& predictor, const NamedTensors& feeds) {
+  predictor.SetSeed(1);
+  return predictor.Run(feeds);
+}
+
 // Nothing if the op refuses these sizes.
 std::optional<Outputs> TryRun(Predictor& predictor, const NamedTensors& feeds) try {
-  return predictor.Run(feeds);
+  return RunSeeded(predictor, feeds);
 } catch (const Error& error) {
   if (error.code() == StatusCode::kInternal) throw;
   return {};
@@ -80,7 +85,8 @@ class Check {
     if (!want) return false;
     const std::optional<Outputs> twice = TryRun(plain_, Enlarged(test_, at_end, 2));
     const std::optional<Outputs> thrice = TryRun(plain_, Enlarged(test_, at_end, 3));
-    for (size_t i = 0; i < want->size() && twice && thrice; ++i) {
+    const bool may_repeat_by_luck = test_.name.starts_with("random/");
+    for (size_t i = 0; i < want->size() && twice && thrice && !may_repeat_by_luck; ++i) {
       // Where a result merely repeats too, Paddle's answer serves at any size.
       for (int axis = 0; axis < test_.outputs[i].rank(); ++axis) {
         const auto paddles = [&](int64_t n) { return Repeated(test_.outputs[i], axis, n); };
@@ -96,12 +102,12 @@ class Check {
     }
     for (Predictor* predictor : {&plain_on_threads_, &tuned_on_threads_}) {
       INFO("passes: " << (predictor == &tuned_on_threads_));
-      const Outputs got = predictor->Run(feeds);
+      const Outputs got = RunSeeded(*predictor, feeds);
       for (size_t i = 0; i < got.size(); ++i) {
         const bool sums_the_repeats = got[i].numel() == test_.outputs[i].numel();
         CHECK(Mismatch(got[i], (*want)[i], sums_the_repeats ? times : 1) == "");
       }
-      CHECK(std::ranges::equal(got, predictor->Run(feeds), Identical));
+      CHECK(std::ranges::equal(got, RunSeeded(*predictor, feeds), Identical));
     }
     return true;
   }

@@ -131,7 +131,8 @@ app/with_ops_from_c custom.pbtxt
 other_compiler=$(command -v clang++-19 || command -v clang++ || echo "${CXX:-c++}")
 $other_compiler -std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0 -shared -fPIC project/paddle_ops.cc -o old_strings.so \
   $(pkg-config --cflags scull-extension)
-for plugin in app/libpaddle_plugin.so old_strings.so; do
+c++ -std=c++17 -shared -fPIC $(pkg-config --cflags scull-extension) project/paddle_ops.cc -o ops.so
+for plugin in app/libpaddle_plugin.so old_strings.so ops.so; do
   rm -r out
   "${run_custom[@]}" --plugin $plugin >/dev/null
   app/same_values out/output_0.npy "$digits/probabilities.npy"

@@ -36,7 +36,7 @@ def run_in_paddle(*paths: Path) -> Any:
 
 def main(folder: Path) -> None:
     expected = np.load(DIGITS / "probabilities.npy")
-    for options, tolerance in (([], 1e-5), (["--fp16"], 2e-3)):
+    for options, tolerance in (([], 1e-5), (["--fp16"], 2e-3), (["--int8"], 5e-3)):
         out = convert(folder, "--weights", "combined", *options)
         combined = run_in_paddle(out / "model.pdmodel", out / "model.pdiparams")
         np.testing.assert_allclose(combined, expected, atol=tolerance)

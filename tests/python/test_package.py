@@ -150,6 +150,12 @@ def test_a_function_takes_the_place_of_a_newer_op():
             scull.register_op(taken, abs)
 
 
+def test_a_numpy_function_serves_as_an_op():
+    scull.register_op("pd_op.sinc", np.sinc, like="X")
+    predictor = of_one_input(lambda b, x: b.op("sinc", {"X": x}))
+    np.testing.assert_allclose(predictor.run({"x": np.float32([0, 0.5])})[0], [1, 2 / np.pi], 1e-6)
+
+
 def test_a_function_is_held_to_its_promise():
     results = [np.float32([1, 2, 3]), np.float64([1]), np.float32([[1]])]
     scull.register_op("promising", lambda x: results[int(x[0])], like="X")

@@ -94,6 +94,13 @@ def test_paddles_sources_give_paddles_results(tmp_path):
                 np.testing.assert_allclose(ours, expected, rtol=1e-5, atol=1e-6)
 
 
+def test_the_manuals_example_runs(cache):
+    scull.build_plugin(["examples/plugins/custom_relu.cc"])
+    builder = scull.ProgramBuilder()
+    builder.output(builder.op("custom_relu", {"X": builder.input("x", np.float32, [-1])}))
+    assert scull.Predictor(builder.build()).run({"x": np.float32([-1, 2])})[0].tolist() == [0, 2]
+
+
 def test_it_compiles_again_only_after_a_change(project, cache):
     assert project.run() == (1, True)
     assert Path(project.library).is_relative_to(cache)

@@ -55,7 +55,7 @@ SCULL_BINARY_FUNCTOR(ShiftLeft, T, IsShiftCount(y) ? T(static_cast<uint64_t>(x) 
 template <typename T>
 struct ShiftRightBy {
   SCULL_DEVICE T operator()(T x, T y) const {
-    if (!IsShiftCount(y)) return keeps_sign && x < 0 ? T(-1) : T(0);
+    if (!IsShiftCount(y)) return keeps_sign && static_cast<int64_t>(x) < 0 ? T(-1) : T(0);
     return static_cast<T>(keeps_sign ? x >> y : T(static_cast<std::make_unsigned_t<T>>(x) >> y));
   }
   bool keeps_sign;

@@ -1,6 +1,8 @@
 // Recurrent layers in double precision, for which there is no packed product. Each sequence and
 // direction goes through its steps alone.
 
+#include "kernels/cpu/sequence/rnn_float64.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -64,65 +66,59 @@ class DoubleCell {
   int64_t first_weight_;
 };
 
-class DoubleRnn final : public OpKernel<double> {
-  void Compute(const ExecutionContext& c) const override {
-    const auto& ctx = c.device_context<CPUContext>();
-    const InputList initial = c.Inputs("PreState");
-    const OutputList states = c.Outputs("State");
-    for (size_t i = 0; i < states.size(); ++i) {
-      std::copy_n(initial[i].data<double>(), initial[i].numel(), ctx.Alloc<double>(&states[i]));
-    }
-    DenseTensor input = c.InputTensor("Input");
-    const auto* given = c.Input<DenseTensor>("SequenceLength");
-    const std::vector<int64_t> lengths =
-        given ? ReadLengths(*given, input.dims()[1], INT64_MAX) : std::vector<int64_t>();
-    for (int layer = 0; layer < c.Attr<int>("num_layers"); ++layer) {
-      input = RunLayer(c, layer, input, lengths);
-    }
-    c.Output<DenseTensor>("Out")->ShareBufferWith(input);
-  }
+DenseTensor RunDoubleLayer(const ExecutionContext& c, int layer, const DenseTensor& input,
+                           std::span<const int64_t> lengths) {
+  const auto& ctx = c.device_context<CPUContext>();
+  const int64_t steps = input.dims()[0], batch = input.dims()[1], features = input.dims()[2];
+  const int64_t size = c.Attr<int>("hidden_size"), directions = c.Attr<bool>("is_bidirec") ? 2 : 1;
+  const DoubleCell cells[] = {{c, layer * directions}, {c, (layer + 1) * directions - 1}};
+  const int64_t room = 2 * cells[0].gate_count();
+  DenseTensor output(DataType::kFloat64, {steps, batch, directions * size});
+  DenseTensor scratch(DataType::kFloat64, {directions, batch, room});
+  const double* const in = input.data<double>();
+  double* const out = ctx.Alloc<double>(&output);
+  double* const gates = ctx.Alloc<double>(&scratch);
+  const OutputList states = c.Outputs("State");
+  double* const hidden = states[0].data<double>();
+  double* const memory = states[states.size() - 1].data<double>();
 
-  static DenseTensor RunLayer(const ExecutionContext& c, int layer, const DenseTensor& input,
-                              std::span<const int64_t> lengths) {
-    const auto& ctx = c.device_context<CPUContext>();
-    const int64_t steps = input.dims()[0], batch = input.dims()[1], features = input.dims()[2];
-    const int64_t size = c.Attr<int>("hidden_size"),
-                  directions = c.Attr<bool>("is_bidirec") ? 2 : 1;
-    const DoubleCell cells[] = {{c, layer * directions}, {c, (layer + 1) * directions - 1}};
-    const int64_t room = 2 * cells[0].gate_count();
-    DenseTensor output(DataType::kFloat64, {steps, batch, directions * size});
-    DenseTensor scratch(DataType::kFloat64, {directions, batch, room});
-    const double* const in = input.data<double>();
-    double* const out = ctx.Alloc<double>(&output);
-    double* const gates = ctx.Alloc<double>(&scratch);
-    const OutputList states = c.Outputs("State");
-    double* const hidden = states[0].data<double>();
-    double* const memory = states[states.size() - 1].data<double>();
-
-    const auto run = [&](int64_t task) {
-      const int64_t direction = task / batch, sequence = task % batch;
-      const int64_t state = (layer * directions * batch + task) * size;
-      for (int64_t turn = 0; turn < steps; ++turn) {
-        const int64_t step = direction == 0 ? turn : steps - 1 - turn,
-                      row = step * batch + sequence;
-        double* const result = out + (row * directions + direction) * size;
-        if (!lengths.empty() && step >= lengths[sequence]) {
-          std::fill_n(result, size, 0.0);
-          continue;
-        }
-        cells[direction].Advance(in + row * features, gates + task * room, hidden + state,
-                                 memory + state);
-        std::copy_n(hidden + state, size, result);
+  const auto run = [&](int64_t task) {
+    const int64_t direction = task / batch, sequence = task % batch;
+    const int64_t state = (layer * directions * batch + task) * size;
+    for (int64_t turn = 0; turn < steps; ++turn) {
+      const int64_t step = direction == 0 ? turn : steps - 1 - turn, row = step * batch + sequence;
+      double* const result = out + (row * directions + direction) * size;
+      if (!lengths.empty() && step >= lengths[sequence]) {
+        std::fill_n(result, size, 0.0);
+        continue;
       }
-    };
-    const double cost = static_cast<double>(steps) * static_cast<double>(room * (features + size));
-    ctx.Launch(directions * batch, run, cost);
-    return output;
-  }
-};
+      cells[direction].Advance(in + row * features, gates + task * room, hidden + state,
+                               memory + state);
+      std::copy_n(hidden + state, size, result);
+    }
+  };
+  const double cost = static_cast<double>(steps) * static_cast<double>(room * (features + size));
+  ctx.Launch(directions * batch, run, cost);
+  return output;
+}
 
 }  // namespace
 
-REGISTER_OP_CPU_KERNEL(rnn, DoubleRnn);
+void RunRnnInDoubles(const ExecutionContext& c) {
+  const auto& ctx = c.device_context<CPUContext>();
+  const InputList initial = c.Inputs("PreState");
+  const OutputList states = c.Outputs("State");
+  for (size_t i = 0; i < states.size(); ++i) {
+    std::copy_n(initial[i].data<double>(), initial[i].numel(), ctx.Alloc<double>(&states[i]));
+  }
+  DenseTensor input = c.InputTensor("Input");
+  const auto* given = c.Input<DenseTensor>("SequenceLength");
+  const std::vector<int64_t> lengths =
+      given ? ReadLengths(*given, input.dims()[1], INT64_MAX) : std::vector<int64_t>();
+  for (int layer = 0; layer < c.Attr<int>("num_layers"); ++layer) {
+    input = RunDoubleLayer(c, layer, input, lengths);
+  }
+  c.Output<DenseTensor>("Out")->ShareBufferWith(input);
+}
 
 }  // namespace scull

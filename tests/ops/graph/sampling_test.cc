@@ -71,12 +71,13 @@ TEST_CASE("each hop keeps to its own number of neighbours") {
                             {{"sample_sizes", IntList{2, 1}}});
   for (const char* slot : {"Out_Src", "Out_Dst", "Sample_Index"}) builder.Output(outputs[slot][0]);
   const std::vector<DenseTensor> results = Predictor(builder.Build()).Run();
-  CHECK(ToVector<int64_t>(results[0]) == std::vector<int64_t>{1, 2, 3, 4});
-  CHECK(ToVector<int64_t>(results[1]) == std::vector<int64_t>{0, 0, 1, 2});
+  const std::vector<int64_t> sources = ToVector<int64_t>(results[0]);
+  const std::vector<int64_t> targets = ToVector<int64_t>(results[1]);
+  CHECK(std::ranges::is_permutation(sources, std::vector<int64_t>{1, 2, 3, 4}));
+  REQUIRE(targets == std::vector<int64_t>{0, 0, 1, 2});
   const std::vector<int64_t> nodes = ToVector<int64_t>(results[2]);
   REQUIRE(nodes.size() == 5);
-  CHECK((nodes[3] - 1) / 3 == nodes[1]);
-  CHECK((nodes[4] - 1) / 3 == nodes[2]);
+  for (size_t i = 0; i < 4; ++i) CHECK((nodes.at(sources.at(i)) - 1) / 3 == nodes[targets[i]]);
 }
 
 }  // namespace

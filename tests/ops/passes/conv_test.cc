@@ -213,8 +213,7 @@ TEST_CASE("quantisation with one scale stays in NHWC") {
                            {{"max_range", 127.0f}});
   const char* round = "fake_quantize_dequantize_moving_average_abs_max";
   const Name y = net.Op(round, {{"X", {real}}, {"InScale", {net.Number(2)}}}, {{"bit_length", 3}});
-  CHECK(net.Optimized(net.Conv(y, {2, 6, 1, 1})) ==
-        StrCat("_conv2d ", round, " _conv2d _transpose"));
+  CHECK(net.Optimized(net.Conv(y, {2, 6, 1, 1})) == "_conv2d _round _conv2d _transpose");
 }
 
 TEST_CASE("an NHWC program needs no transposition") {
