@@ -12,7 +12,8 @@
 namespace scull {
 namespace {
 
-constexpr const char* kEntryPoint = "scull_plugin_init";
+// The second is that of paddle/extension.h.
+constexpr const char* kEntryPoints[] = {"scull_plugin_init", "scull_paddle_ops_init"};
 
 // A plug-in would bring the shared library with it, and register in that copy instead of ours.
 void RequireSharedLibrary() {
@@ -33,7 +34,7 @@ bool ExaminePlugin(const std::filesystem::path& path) {
   bool has_entry_point = false;
   bool is_for_paddle = false;
   for (std::string text; std::getline(file, text, '\0');) {
-    has_entry_point |= text.ends_with(kEntryPoint);
+    for (const char* name : kEntryPoints) has_entry_point |= text.ends_with(name);
     is_for_paddle |= text.starts_with("_ZN6paddle17OpMetaInfoBuilder");
     const size_t at = text.find(marker);
     if (at == std::string::npos) continue;
@@ -54,9 +55,13 @@ bool ExaminePlugin(const std::filesystem::path& path) {
 
 // Returns the first mistake, if there is one.
 std::string CallEntryPoint(const OpenedLibrary& library) try {
-  void* entry = FindSymbol(library, kEntryPoint);
-  SCULL_ENFORCE(entry != nullptr, "it does not export ", kEntryPoint);
-  plugins::AddPlugin(reinterpret_cast<scull_plugin_entry>(entry));
+  bool has_any = false;
+  for (const char* name : kEntryPoints) {
+    void* entry = FindSymbol(library, name);
+    if (entry) plugins::AddPlugin(reinterpret_cast<scull_plugin_entry>(entry));
+    has_any |= entry != nullptr;
+  }
+  SCULL_ENFORCE(has_any, "it does not export ", kEntryPoints[0]);
   return {};
 } catch (const Error& error) {
   return error.what();

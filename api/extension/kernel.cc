@@ -118,9 +118,10 @@ void KernelCall::RunAndTakeBack(const Callback& callback) {
   struct TakeBack {
     ~TakeBack() {
       for (Handle::Reference& handle : lent) handle.reset();
+      replaced.clear();
     }
-    std::vector<Handle::Reference>& lent;
-  } const take_back{lent_};
+    std::vector<Handle::Reference>&lent, &replaced;
+  } const take_back{lent_, replaced_};
   Run(callback);
   if (stage_ == Stage::kCompute) FinishOutputs();
 }
@@ -145,6 +146,7 @@ void KernelCall::FinishOutputs() {
 
 const Handle* KernelCall::AllocateOutput(int slot, int index, int32_t dtype, const DDim& dims) {
   Handle::Reference& handle = lent_[inputs_.size() + outputs_.Position(slot, index)];
+  if (handle) replaced_.push_back(std::move(handle));
   handle = Allocate(nullptr, dtype, dims);
   SetOutput(slot, index, Handle::TensorOf(handle.get()));
   return handle.get();

@@ -71,6 +71,8 @@ class KernelCall final : public Call {
   std::vector<Written> written_;
   std::vector<ValueType> promised_;
   std::vector<char> is_set_;
+  std::vector<Handle::Reference>
+      replaced_;  // outputs that were allocated again, and are still lent
   void* state_ = nullptr;
 };
 

@@ -1,5 +1,7 @@
 #include "framework/registry/op_error.h"
 
+#include "framework/registry/op_traits.h"
+
 namespace scull {
 namespace {
 
@@ -7,9 +9,10 @@ std::string Describe(const VariableNameMap& slots, const Scope* scope) {
   constexpr size_t kMostNames = 4;
   std::string text;
   for (const auto& [slot, names] : slots) {
+    if (slot.ends_with(AfterWriting(""))) continue;
     text += StrCat(text.empty() ? "" : ", ", slot, " =");
     for (size_t i = 0; i < std::min(names.size(), kMostNames); ++i) {
-      text += StrCat(" '", names[i], "'");
+      text += StrCat(" '", names[i].substr(0, names[i].find("@written")), "'");
       if (const Variable* variable = scope ? scope->FindVar(names[i]) : nullptr) {
         text += StrCat(" (", *variable, ")");
       }

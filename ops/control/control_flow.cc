@@ -67,6 +67,7 @@ SCULL_OP(select_output, "Sets Out[Mask] to X, and leaves the other entries alone
 SCULL_OP(assert, "Ends the run with an error unless Cond is true.")
     .Input("Cond").AsVariable()
     .Input("Data").List().Optional().AsVariable()
+    .Attr<std::string>("message", "an assertion in the model does not hold")
     .RunsOnHost()
     .Pir();
 

@@ -190,6 +190,7 @@ SCULL_PURE_OP(_attention, "softmax(scale * Q K' + Masks) V, on views of Q, K and
     .Attr<bool>("causal", false)
     .Attr<bool>("takes_earlier_keys", true)
     .Output("Out").OfRank(AttentionRank)
+    .Inexact()
     .Shape(FusedAttentionShape)
     .Flops(AttentionFlops);
 

@@ -114,6 +114,7 @@ SCULL_PURE_OP(_conv2d, "A convolution of NHWC images, with an epilogue.")
     .With(WithEpilogue)
     .With(WithFilter)
     .Output("Out").TypeOf("Filter").OfRank(4)
+    .Inexact()
     .Shape(ConvShape)
     .Flops(ConvFlops);
 
@@ -131,6 +132,7 @@ SCULL_PURE_OP(_separable_conv2d, "A depthwise convolution and the 1x1 ones aroun
     .Attr<FloatList>("expand_activation", {0, 0, 0, 1, 0})
     .Attr<FloatList>("depthwise_activation", {0, 0, 0, 1, 0})
     .Output("Out").TypeOf("Filter").OfRank(4)
+    .Inexact()
     .Shape(SeparableShape)
     .Flops(SeparableFlops);
 // clang-format on

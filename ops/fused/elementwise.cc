@@ -73,6 +73,7 @@ SCULL_PURE_OP(_softmax, "Softmax along an axis.")
     .Input("X").With(MayBeOverwritten)
     .Attr<int>("axis")
     .Output("Out").RankOf("X")
+    .Inexact()
     .Shape(SoftmaxShape);
 
 SCULL_PURE_OP(_layer_norm, "Normalises over the axes from `axis` on.")
@@ -82,6 +83,7 @@ SCULL_PURE_OP(_layer_norm, "Normalises over the axes from `axis` on.")
     .Attr<int>("axis")
     .Attr<float>("epsilon")
     .Output("Out").RankOf("X")
+    .Inexact()
     .Shape(LayerNormShape);
 // clang-format on
 

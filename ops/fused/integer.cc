@@ -101,12 +101,14 @@ SCULL_PURE_OP(_pack_levels, "Rearranges a filter for this place's integer layers
 SCULL_PURE_OP(_int8_conv2d, "A convolution of NHWC levels, and the steps after it.")
     .With(IntegerLayer).OfRank(4)
     .With(WithFilter)
+    .Inexact()
     .Shape([](InferShapeContext& c) { SetIntegerOutput(c, FusedConvSpec(c).conv.out.dims()); })
     .Flops(ConvFlops);
 
 SCULL_PURE_OP(_int8_linear, "Levels times a matrix of levels, and the steps after it.")
     .With(IntegerLayer).OfRank(LinearRank)
     .With(WithLinear)
+    .Inexact()
     .Shape([](InferShapeContext& c) { SetIntegerOutput(c, LinearSpec(c).result); })
     .Flops(LinearFlops);
 // clang-format on

@@ -10,11 +10,8 @@ namespace {
 void PackedMatrixShape(InferShapeContext& context) {
   const int64_t columns = context.Attr<int64_t>("columns");
   CheckVector(context, "Matrix", context.Attr<int64_t>("depth") * columns);
+  CheckVector(context, "Scale", columns);
   context.SetOutputDim("Out", {-1});
-}
-
-void CheckScale(const InferShapeContext& context) {
-  CheckVector(context, "Scale", context.Attr<int64_t>("columns"));
 }
 
 void LinearShape(InferShapeContext& context) {
@@ -105,24 +102,7 @@ SCULL_PURE_OP(_pack_matrix, "Rearranges a matrix for this place's fused products
     .With(WithMatrix)
     .Attr<bool>("transposed", false)
     .Output("Out")
-    .Shape([](InferShapeContext& c) { CheckScale(c); PackedMatrixShape(c); });
-
-SCULL_PURE_OP(_pack_narrow, "Rearranges a matrix of int8 or float16, and keeps its dtype.")
-    .Input("Matrix")
-    .With(WithMatrix)
-    .Attr<bool>("transposed", false)
-    .Output("Out")
     .Shape(PackedMatrixShape);
-
-SCULL_PURE_OP(_narrow_linear, "X times a packed matrix of int8 or float16, with an epilogue.")
-    .Input("X")
-    .Input("Matrix")
-    .Input("Scale")
-    .With(WithEpilogue)
-    .With(WithLinear)
-    .Output("Out").TypeOf("Scale").OfRank(LinearRank)
-    .Shape([](InferShapeContext& c) { CheckScale(c); LinearShape(c); })
-    .Flops(LinearFlops);
 
 SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .Input("X")
@@ -130,6 +110,7 @@ SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .With(WithEpilogue)
     .With(WithLinear)
     .Output("Out").TypeOf("Matrix").OfRank(LinearRank)
+    .Inexact()
     .Shape(LinearShape)
     .Flops(LinearFlops);
 
@@ -139,6 +120,7 @@ SCULL_PURE_OP(_matmul, "Batched products of two activations.")
     .Attr<bool>("transpose_y", false)
     .Attr<float>("alpha", 1)
     .Output("Out").OfRank(RankOfProduct)
+    .Inexact()
     .Shape(MatmulShape)
     .Flops(MatmulFlops);
 
@@ -151,6 +133,7 @@ SCULL_PURE_OP(_lstm, "The recurrent half of one LSTM layer.")
     .Attr<int>("first_state").AtLeast(0)
     .Attr<int>("states")
     .Output("Out").OfRank(3)
+    .Inexact()
     .Shape(LstmShape);
 // clang-format on
 

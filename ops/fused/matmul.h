@@ -5,9 +5,6 @@
 //   multiplies each column. Out is a vector whose size and layout are the kernel's own affair.
 // _linear(X, Matrix, Bias?, Slopes?, Residual?) -> Out
 //   X times a packed matrix. See epilogue.h.
-// _pack_narrow(Matrix) -> Out
-// _narrow_linear(X, Matrix, Scale, Bias?, Slopes?, Residual?) -> Out
-//   The same two for a matrix of int8 or finite float16, which stays so. It has several columns.
 // _matmul(X, Y) -> Out
 //   matmul_v2 of two activations, times `alpha`.
 // _lstm(Gates list, Matrix list, InitH, InitC) -> Out

@@ -8,7 +8,7 @@ namespace scull {
 namespace {
 
 // Folding leaves a weight a few float32 roundings away from its level.
-constexpr float kMostDistance = 1e-4F;
+constexpr float kMostShare = 1e-6F;
 
 // Goes in blocks that vectorise, and gives up after the first one that is off the grid.
 bool ToLevels(const float* weights, int64_t count, float factor, int8_t* levels) {
@@ -17,7 +17,7 @@ bool ToLevels(const float* weights, int64_t count, float factor, int8_t* levels)
     int misses = 0;
     for (int64_t i = begin; i < std::min(begin + size, count); ++i) {
       const float exact = weights[i] * factor, rounded = exact + kRounder;
-      misses += !(std::abs(rounded - kRounder - exact) <= kMostDistance);
+      misses += !(std::abs(rounded - kRounder - exact) <= kMostShare * std::abs(exact));
       levels[i] = static_cast<int8_t>(std::bit_cast<uint32_t>(rounded));
     }
     if (misses > 0) return false;

@@ -80,9 +80,9 @@ class Bodies {
     }
   }
 
-  // A body sees a weight as constant only if it also has the ops that prepare it, such as the
-  // `cast` of a narrow one. So an op of constants goes to the one body that reads its result.
-  void SinkOpsOfConstants() {
+  // A body sees a narrow weight as constant only if it also has the ops that widen it. So those go
+  // to the one body that reads their result.
+  void SinkWidenings() {
     Survey();
     std::vector<OpDesc> ops = std::exchange(blocks_[0].ops, {});
     Names computed;
@@ -91,8 +91,10 @@ class Bodies {
     };
     for (const OpDesc& op : ops) {
       const std::vector<std::string> inputs = op.InputNames(), outputs = op.OutputNames();
-      if (IsPure(op) && !inputs.empty() && std::ranges::all_of(inputs, is_fixed) &&
-          outputs.size() == 1 && uses_.at(outputs[0]).writes == 1 && !kept_.contains(outputs[0]) &&
+      const bool widens =
+          op.type == "cast" || (op.type == "elementwise_mul" && computed.contains(op.Input("X")));
+      if (widens && IsPure(op) && std::ranges::all_of(inputs, is_fixed) && outputs.size() == 1 &&
+          uses_.at(outputs[0]).writes == 1 && !kept_.contains(outputs[0]) &&
           !blocks_[0].vars.at(outputs[0]).persistable) {
         computed.insert(outputs[0]);
       }
@@ -253,9 +255,7 @@ class Bodies {
     for (OpDesc& op : std::exchange(blocks_[body].ops, {})) {
       const std::vector<std::string> inputs = op.InputNames(), outputs = op.OutputNames();
       read.insert(inputs.begin(), inputs.end());
-      const bool widens = inputs.size() == 1 && IsConstant(inputs[0]) &&
-                          WidensMatrix(op, &model_.weights.at(inputs[0]));
-      if (IsPure(op) && !widens && std::ranges::none_of(inputs, varies) &&
+      if (IsPure(op) && std::ranges::none_of(inputs, varies) &&
           std::ranges::all_of(outputs, is_temporary)) {
         for (const std::string& name : outputs) varying.erase(name);
         invariants.push_back(std::move(op));
@@ -263,7 +263,35 @@ class Bodies {
         blocks_[body].ops.push_back(std::move(op));
       }
     }
+    ReturnWidenings(invariants, blocks_[body].ops);
     return invariants;
+  }
+
+  // The ops that widen a matrix stay with their product, which will take them in.
+  void ReturnWidenings(std::vector<OpDesc>& invariants, std::vector<OpDesc>& body) const {
+    Names widened, read_in_body;
+    for (const OpDesc& op : invariants) {
+      const bool widens = op.type == "cast" && IsConstant(op.Input("X")) &&
+                          WidensMatrix(op, &model_.weights.at(op.Input("X")));
+      const bool scales = op.type == "elementwise_mul" && widened.contains(op.Input("X")) &&
+                          IsConstant(op.Input("Y"));
+      if (widens || scales) widened.insert(ResultOf(op));
+    }
+    for (const OpDesc& op : body) {
+      for (std::string& name : op.InputNames()) read_in_body.insert(std::move(name));
+    }
+    Names read_outside;
+    for (size_t i = invariants.size(); i-- > 0;) {
+      const std::vector<std::string> outputs = invariants[i].OutputNames();
+      const bool returns = outputs.size() == 1 && widened.contains(outputs[0]) &&
+                           read_in_body.contains(outputs[0]) && !read_outside.contains(outputs[0]);
+      for (std::string& name : invariants[i].InputNames()) {
+        (returns ? read_in_body : read_outside).insert(std::move(name));
+      }
+      if (!returns) continue;
+      body.insert(body.begin(), std::move(invariants[i]));
+      invariants.erase(invariants.begin() + static_cast<ptrdiff_t>(i));
+    }
   }
 
   Model& model_;
@@ -281,7 +309,7 @@ void OptimizeBodies(Model& model, const std::vector<std::string>& kept, Compilat
   if (model.program.blocks.size() == 1) return;
   Bodies bodies(model, kept, compilation);
   bodies.DropListsOfReads();
-  bodies.SinkOpsOfConstants();
+  bodies.SinkWidenings();
   // In this order, a constant stays in sight of its readers, and no invariant is fused with an op
   // that varies.
   bodies.RewriteEach([](Graph& graph) { FoldConstants(graph); });

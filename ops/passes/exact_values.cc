@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "framework/registry/op_table.h"
-#include "ops/passes/queries.h"
 
 namespace scull {
 namespace {
@@ -36,7 +35,7 @@ NameSet FindExactValues(const std::vector<const OpDesc*>& ops, std::vector<std::
     const OpTraits& traits = GetOpInfo(op.type).traits;
     if (traits.stepwise(op)) AddOperands(op, known);
     if (!traits.elementwise(op)) AddAttributeTensors(op, known);
-    if (IsPrivate(op) || traits.inexact(op) || !op.SubBlocks().empty()) continue;
+    if (traits.inexact(op) || !op.SubBlocks().empty()) continue;
     for (const std::string& name : op.OutputNames()) writers[name].push_back(i);
   }
   NameSet exact;

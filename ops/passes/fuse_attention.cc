@@ -6,6 +6,7 @@
 
 #include "ops/fused/attention.h"
 #include "ops/passes/head_views.h"
+#include "ops/passes/narrow_matrix.h"
 #include "ops/passes/passes.h"
 
 namespace scull {
@@ -31,7 +32,7 @@ std::optional<BatchedProduct> MatchBatchedProduct(const Graph& graph, Graph::Nod
   if (!Rewritable(node) || !IsOneOf(*node, {"matmul", "matmul_v2"})) return {};
   const std::string &x = node->Input("X"), &y = node->Input("Y");
   const int x_rank = graph.TypeOf(x).rank, y_rank = graph.TypeOf(y).rank;
-  const bool is_linear_layer = graph.Constant(y) && y_rank == 2;
+  const bool is_linear_layer = (graph.Constant(y) && y_rank == 2) || NarrowMatrix::Find(graph, y);
   if (!IsTuned(graph, x) || !IsTuned(graph, y) || std::min(x_rank, y_rank) < 2 || is_linear_layer) {
     return {};
   }
@@ -63,8 +64,8 @@ std::optional<Scores> MatchScaledScores(const Graph& graph, std::string value) {
     if (const auto scaled = MatchScaling(graph, *node)) {
       scale *= scaled->scale;
       value = scaled->value;
-    } else if (node->type == "scale" && !HasFixedAttrs(*node) && factor.empty() &&
-               node->Attr<float>("bias") == 0) {
+    } else if (node->type == "scale" && node->inputs.contains("ScaleTensor") &&
+               node->inputs.size() == 2 && factor.empty() && node->Attr<float>("bias") == 0) {
       factor = node->Input("ScaleTensor");
       value = node->Input("X");
     } else {

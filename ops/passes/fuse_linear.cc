@@ -175,8 +175,7 @@ void FuseLinearLayers(Graph& graph) {
   }
   Packer packer(graph);
   for (Graph::Node* node : graph.Nodes()) {
-    if (!node->removed && IsOneOf(*node, {"mul", "matmul", "matmul_v2"}) &&
-        RequireReplaceable(node)) {
+    if (!node->removed && IsProduct(*node) && RequireReplaceable(node)) {
       FuseLinear(graph, packer, node);
     }
   }

@@ -117,7 +117,7 @@ bool HeadViews::SkipRepeats(Graph::Node* node, View& view) {
   if (!view.cut.empty() || view.order.size() < 3) return false;
   const int heads = view.order[view.order.size() - 3];
   if (node->type == "repeat_interleave") {
-    if (!node->Inputs("RepeatsTensor").empty() || node->Attr<int>("Repeats") < 1 ||
+    if (node->inputs.size() > 1 || node->Attr<int>("Repeats") < 1 ||
         CountedFromStart(node->Attr<int64_t>("dim"), view.rank) != heads) {
       return false;
     }

@@ -33,8 +33,7 @@ bool WidensForProduct(const Graph& graph, const Graph::Node& node) {
   if (reader && reader->type == "elementwise_mul" && reader->Input("X") == ResultOf(node)) {
     last = std::exchange(reader, graph.OnlyReader(ResultOf(*reader)));
   }
-  return reader && IsOneOf(*reader, {"mul", "matmul", "matmul_v2"}) &&
-         reader->Input("Y") == ResultOf(*last);
+  return reader && IsProduct(*reader) && reader->Input("Y") == ResultOf(*last);
 }
 
 std::optional<NarrowMatrix> NarrowMatrix::Find(const Graph& graph, const std::string& value) {

@@ -30,7 +30,9 @@ Model Optimize(Model model, const Place& place, const std::vector<std::string>& 
     RunPasses(graph);
     if (!plain_ops) return;
     for (const Graph::Node* node : graph.Nodes()) {
-      if (IsPrivate(*node) || IsOneOf(*node, {"feed", "fetch"})) continue;
+      const bool computes =
+          !IsOneOf(*node, {"feed", "fetch", "assign"}) && node->SubBlocks().empty();
+      if (IsPrivate(*node) || !computes) continue;
       plain_ops->push_back({OwnOpName(node->type), WhyPlain(*node)});
     }
   };

@@ -25,10 +25,10 @@ SCULL_API void ComposeGates(Graph& graph);
 
 // Makes one `_round` of each quantiser that has a fixed scale. A convolution or product that reads
 // one then becomes an integer layer, if its weights are quantised too (see integer_layer.h).
-void ComposeRoundings(Graph& graph);
+SCULL_API void ComposeRoundings(Graph& graph);
 
 // Lets integer layers write the levels that the next ones read.
-void PassLevelsOn(Graph& graph);
+SCULL_API void PassLevelsOn(Graph& graph);
 
 // Apply the files in fusions/ for which the place has the kernel (see fusion.h).
 SCULL_API void ApplyEarlyFusions(Graph& graph);
@@ -39,21 +39,21 @@ SCULL_API void FuseConvolutions(Graph& graph);
 SCULL_API void FuseLinearLayers(Graph& graph);
 
 // Makes one op of attention, where it is spelled out and where it is flash_attn.
-void FuseAttention(Graph& graph);
+SCULL_API void FuseAttention(Graph& graph);
 
 // Splits an LSTM into one matrix product over all steps, and the part that must go step by step.
-void FuseLstms(Graph& graph);
+SCULL_API void FuseLstms(Graph& graph);
 
 // Keeps images in NHWC from one fused convolution to the next.
 SCULL_API void KeepNhwc(Graph& graph);
 
 // Joins a depthwise convolution with the 1x1 ones around it.
-void FuseSeparableBlocks(Graph& graph);
+SCULL_API void FuseSeparableBlocks(Graph& graph);
 
 // Puts tuned ops in place of the remaining arithmetic, activations, softmax and the like.
 SCULL_API void UseTunedOps(Graph& graph);
 
 // Lets an element-wise op write over an input that nothing will read again.
-void OverwriteInputs(Graph& graph);
+SCULL_API void OverwriteInputs(Graph& graph);
 
 }  // namespace scull

@@ -6,6 +6,7 @@
 namespace scull {
 
 bool IsOneOf(const OpDesc& op, std::initializer_list<std::string_view> types);
+inline bool IsProduct(const OpDesc& op) { return IsOneOf(op, {"mul", "matmul", "matmul_v2"}); }
 inline bool IsPrivate(const OpDesc& op) { return op.type.starts_with('_'); }
 
 // Whether a layout attribute says NCHW, for which old files have AnyLayout.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "framework/program/variables.h"
 #include "framework/registry/op_table.h"
 
 namespace scull {
@@ -29,11 +28,9 @@ ValueTypes::ValueTypes(const Model& model) : types_(std::make_unique<Table>()) {
   for (const auto& [name, var] : model.program.blocks[0].vars) {
     if (var.persistable) (*types_)[name] = {};  // the host may set it
   }
-  const NameSet written = WrittenVariables(model.program);
-  for (const auto& [name, weight] : model.weights) {
-    (*types_)[name] =
-        written.contains(name) ? ValueType() : ValueType{weight.dtype(), weight.rank()};
-  }
+  // If it sets one of these, the model is compiled again without it.
+  for (const auto& [name, weight] : model.weights)
+    (*types_)[name] = {weight.dtype(), weight.rank()};
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     std::vector<bool> visited(model.program.blocks.size());
     if (!Sweep(model.program, 0, visited)) return;

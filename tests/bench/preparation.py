@@ -60,9 +60,10 @@ def reference_case(workload: Workload, scratch: Path) -> Case:
 
 
 def peers_fault(case: Case, outputs: list[Array]) -> str | None:
-    """Converters choose their own width for integers, so dtypes are not compared."""
+    """Converters choose their own width for integers, and a near miss still counts as a rival."""
     pairs = zip(outputs, case.outputs, strict=False)
-    return case.judge([got.astype(want.dtype) for got, want in pairs])[1]
+    error, fault = case.judge([got.astype(want.dtype) for got, want in pairs])
+    return None if error < 2e-3 else fault
 
 
 def candidates(

@@ -168,6 +168,11 @@ TEST_CASE("a kernel that misbehaves gives one error that names the op") {
                     Says("op 'unknown_attribute' at ") && Says("how:text"));
 }
 
+TEST_CASE("what Paddle lets a kernel get away with works too") {
+  CHECK(RunOp("misbehave", {1, 2}, {{"how", "through a copy"}}) == Floats{-65504});
+  CHECK(RunOp("narrow_indices", {1, 2}) == Floats{1, 2});
+}
+
 TEST_CASE("the error for a missing custom op says how to supply it") {
   CHECK_THROWS_WITH(RunOp("custom_op.absent", {1}), Says("scull.build_plugin") && Says("--plugin"));
   CHECK_THROWS_WITH(RunOp("pd_op.absent", {1}), !Says("scull.build_plugin"));

@@ -187,6 +187,20 @@ TEST_CASE("a node may keep a tensor from run to run, and its state is destroyed"
   CHECK(table == nullptr);
 }
 
+TEST_CASE("an output may be allocated again, and the first stays lent") {
+  const auto first_element = [](Api api, scull_call* call, void*) {
+    const int64_t sizes[] = {4, 1};
+    const scull_op_tensor* bound = api->allocate_output(call, 0, 0, SCULL_DTYPE_FLOAT32, 1, sizes);
+    *static_cast<float*>(bound->data) = 7;
+    void* exact = api->allocate_output(call, 0, 0, SCULL_DTYPE_FLOAT32, 1, sizes + 1)->data;
+    *static_cast<float*>(exact) =
+        *static_cast<float*>(bound->data) * static_cast<float>(bound->count);
+    return 0;
+  };
+  Predictor predictor(OneOp(Unary(first_element)));
+  CHECK(ToVector<float>(predictor.Run({{"x", Vector({1})}})[0]) == Floats{28});
+}
+
 TEST_CASE("a kernel's mistake is one error that names the op") {
   static constexpr int64_t kDims[] = {1, 1};
   const auto check = [](const char* cause, scull_callback kernel) {

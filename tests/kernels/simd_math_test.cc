@@ -28,7 +28,7 @@ void Check(int64_t size, double tolerance, const Compute& compute, const Define&
 TEST_CASE("activations, from tiny to huge arguments") {
   Dice dice;
   for (int number = 0; number < 2 * kActivationKinds; ++number) {
-    for (const float bound : {1e-3f, 0.3f, 6.0f, 200.0f, 1e12f}) {
+    for (const float bound : {1e-3f, 0.3f, 6.0f, 200.0f, 1e12f, 1e38f}) {
       CAPTURE(number, bound);
       const simd::Activation activation = SomeActivation(number);
       const auto in = dice.Floats(5 * 37, bound), slopes = dice.Floats(37);

@@ -101,6 +101,18 @@ def test_the_manuals_example_runs(cache):
     assert scull.Predictor(builder.build()).run({"x": np.float32([-1, 2])})[0].tolist() == [0, 2]
 
 
+def test_c_and_paddle_sources_share_a_library_whatever_the_flags(tmp_path):
+    source = tmp_path / "relu.cc"
+    source.write_text(Path("examples/plugins/custom_relu.cc").read_text().replace("custom_", "my_"))
+    scull.build_plugin(
+        [source, "examples/plugins/leaky.c"], flags=["-std=c++14", "-fopenmp"], cache=tmp_path
+    )
+    builder = scull.ProgramBuilder()
+    x = builder.input("x", np.float32, [-1])
+    builder.output(builder.op("my_relu", {"X": builder.op("leaky", {"X": x})}))
+    assert scull.Predictor(builder.build()).run({"x": np.float32([-1, 2])})[0].tolist() == [0, 2]
+
+
 def test_it_compiles_again_only_after_a_change(project, cache):
     assert project.run() == (1, True)
     assert Path(project.library).is_relative_to(cache)

@@ -3,6 +3,10 @@
 // Paddle's interface for custom ops, as a header-only layer over Scull's plug-in table. It needs
 // C++17, and links nothing of Scull's.
 
+#if __cplusplus < 201703L && !defined(_MSC_VER)
+#error "paddle/extension.h needs C++17"
+#endif
+
 // Paddle's header brings these in, and sources rely on that.
 #include <algorithm>
 #include <array>
@@ -57,7 +61,8 @@ extern "C" __attribute__((weak, visibility("default"))) int scull_add_plugin(scu
 #endif
 #pragma GCC visibility pop
 
-extern "C" __attribute__((used)) inline int scull_plugin_init(const scull_plugin_api* api,
-                                                              scull_plugin* plugin) {
+// It has a name of its own, so that the same library may also define scull_plugin_init.
+extern "C" __attribute__((used, visibility("default"))) inline int scull_paddle_ops_init(
+    const scull_plugin_api* api, scull_plugin* plugin) {
   return paddle::scull_glue::DeclareNewOps(api, plugin);
 }

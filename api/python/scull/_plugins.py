@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -19,6 +20,7 @@ from ._core import Error
 from ._ops import load_plugin
 
 _HEADERS = Path(__file__).parent / "include"
+_FOR_THE_LINKER_TOO = "-fopenmp|-pthread|-fsanitize|-flto|-stdlib|--coverage"
 _COMMON_FLAGS = [
     *("-O2", "-DNDEBUG", "-fPIC", "-fvisibility=hidden"),
     *(f"-I{_HEADERS}", f"-I{_HEADERS / 'scull' / 'extension'}"),
@@ -45,7 +47,10 @@ def build_plugin(
     files = list(dict.fromkeys(Path(source).absolute() for source in listed))
     recipe = _recipe(files, flags, cuda_flags, link_flags)
     # A flag may hold a relative path.
-    key = repr((recipe, os.getcwd() if flags or cuda_flags or link_flags else ""))
+    place = os.getcwd() if flags or cuda_flags or link_flags else ""
+    # Machines that share a home folder may have other CPUs and GPUs.
+    is_native = any(word.endswith("=native") for words in recipe.compilations for word in words)
+    key = repr((recipe, place, platform.node() if is_native else ""))
     folder = Path(cache or _default_cache()).absolute() / _digest(key.encode())
     library = _find_built(folder) or _build(recipe, folder)
     load_plugin(library)
@@ -68,6 +73,11 @@ def _recipe(
     c, cxx = (
         shlex.split(os.environ.get(n) or usual) for n, usual in [("CC", "cc"), ("CXX", "c++")]
     )
+    # Build scripts for Paddle often ask for a standard that is too old for the header.
+    flags, cuda_flags = (
+        [flag for flag in given if not re.fullmatch(r"--?std=(c|gnu)\+\+(98|03|11|14)", flag)]
+        for given in (flags, cuda_flags)
+    )
     compilers = {".c": c}
     nvcc = _find_nvcc() if any(file.suffix == ".cu" for file in files) else None
     if nvcc:
@@ -79,7 +89,10 @@ def _recipe(
     compilers |= dict.fromkeys([".cc", ".cpp", ".cxx"], [*cxx, "-std=c++17"])
 
     is_all_c = all(file.suffix == ".c" for file in files)
-    linker = [*(c if is_all_c else cxx), "-shared", "-Xlinker", "--no-undefined"]
+    linker = [*(c if is_all_c else cxx), "-shared"]
+    linker += [flag for flag in flags if re.match(_FOR_THE_LINKER_TOO, flag)]
+    if not any(flag.startswith("-fsanitize") for flag in flags):  # whose runtime is the host's
+        linker += ["-Xlinker", "--no-undefined"]
     recipe = _Recipe([], linker, [*link_flags, "-lm"], [])
     for file in files:
         if not file.is_file():

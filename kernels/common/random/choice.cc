@@ -51,6 +51,8 @@ struct SampleRow {
     }
     for (int64_t node = categories - 1; node > 0; --node) tree.Sum(node);
 
+    if (!(tree.total() < INFINITY)) bad_weight.Within(0, -1);
+
     RandomBits bits(key, row);
     for (int64_t i = row * samples; i < (row + 1) * samples; ++i) {
       if (tree.total() == 0) too_few.Within(0, -1);
@@ -133,10 +135,14 @@ void SampleClasses(const Context& ctx, const DenseTensor& label, const ClassSamp
   std::vector<int64_t> classes = labels;
   std::ranges::sort(classes);
   classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
+  SCULL_ENFORCE(classes.empty() || (classes.front() >= 0 && classes.back() < spec.classes),
+                "a label is not in [0, ", spec.classes, ")");
   for (int64_t& each : labels) each = std::ranges::lower_bound(classes, each) - classes.begin();
   UploadIndices(ctx, labels, remapped);
 
-  ctx.Alloc(&sampled->Resize(DDim::Filled(1, spec.samples)));  // as above
+  constexpr int64_t kWordsForEach = 8;  // in the set and the lists, held against the limit
+  DenseTensor allowance(DataType::kInt64, DDim::Filled(1, kWordsForEach * spec.samples));
+  ctx.Alloc(&allowance);
   std::unordered_set<int64_t> taken(classes.begin(), classes.end());
   for (RandomBits bits(spec.NextKey()); std::ssize(classes) < spec.samples;) {
     const auto other = static_cast<int64_t>(bits.Below(spec.classes));

@@ -67,8 +67,8 @@ void SelectInput(const Context&, VariableList x, const Variable& mask, Variable*
 }
 
 template <typename T, typename Context>
-void Assert(const Context&, const Variable& condition, VariableList) {
-  SCULL_ENFORCE(ValueOf(condition, "Cond") != 0, "an assertion in the model does not hold");
+void Assert(const Context&, const Variable& condition, VariableList, std::string_view message) {
+  SCULL_ENFORCE(ValueOf(condition, "Cond") != 0, message);
 }
 
 }  // namespace

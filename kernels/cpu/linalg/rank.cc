@@ -26,6 +26,7 @@ DenseTensor AllSingularValues(const CPUContext& ctx, const DenseTensor& x, bool 
   const MatrixShape shape(x.dims());
   DenseTensor all(DataType::kFloat64, shape.Each(shape.diagonal()));
   ctx.Alloc(&all);
+  if (all.numel() == 0) return all;
   ForEachMatrix(ctx, shape.count(), shape, [&](int64_t i) {
     const Matrix<S> matrix = ReadMatrix<S>(x, i);
     std::vector<double> values = hermitian ? Decompose<S>::Hermitian(matrix, Basis::kNone).values

@@ -7,6 +7,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 #include <Eigen/SVD>
+#include <cfloat>
 
 #include "framework/core/error.h"
 
@@ -89,6 +90,99 @@ SvdFactors<S> SvdOfTall(Matrix<S> x, Basis basis) {
   svd.u = std::move(q);
   svd.vh = Decompose<S>::Product(rough, FromEigen(jacobi.matrixV())).Adjoint();
   return svd;
+}
+
+// Makes each row about as long as its column, by x = D^-1 x D, and returns the diagonal of D. The
+// eigenvalues stay, exactly, but are no longer lost in the rounding of a few huge entries.
+template <typename S>
+std::vector<double> Balance(Matrix<S>& x) {
+  constexpr int kMostSweeps = 64, kMostExponent = 400;
+  std::vector<int> exponents(x.rows);
+  bool has_changed = true;
+  for (int sweep = 0; has_changed && sweep < kMostSweeps; ++sweep) {
+    has_changed = false;
+    for (int64_t i = 0; i < x.rows; ++i) {
+      double row = 0, column = 0;
+      for (int64_t j = 0; j < x.rows; ++j) {
+        row += std::abs(x(i, j));
+        column += std::abs(x(j, i));
+      }
+      if (!std::isnormal(row) || !std::isnormal(column)) continue;
+      const int step = (std::ilogb(row) - std::ilogb(column)) / 2;
+      const double factor = std::ldexp(1.0, step);
+      if (std::abs(exponents[i] + step) > kMostExponent ||
+          column * factor + row / factor >= 0.95 * (column + row)) {
+        continue;
+      }
+      for (int64_t j = 0; j < x.rows; ++j) {
+        if (j == i) continue;
+        x(i, j) /= factor;
+        x(j, i) *= factor;
+      }
+      exponents[i] += step;
+      has_changed = true;
+    }
+  }
+  std::vector<double> diagonal(x.rows);
+  for (int64_t i = 0; i < x.rows; ++i) diagonal[i] = std::ldexp(1.0, exponents[i]);
+  return diagonal;
+}
+
+using GeneralSystem = Eigensystem<WideComplex, WideComplex>;
+
+// Eigen's own substitution overflows where values repeat, so this shrinks a vector as it grows.
+Matrix<WideComplex> VectorsOfTriangle(const Dense<WideComplex>& t) {
+  const double least_gap = DBL_EPSILON * std::max(t.cwiseAbs().maxCoeff(), 1e-100);
+  Matrix<WideComplex> rows(t.rows(), t.rows());
+  for (int64_t k = 0; k < t.rows(); ++k) {
+    const std::span vector = rows.row(k);
+    vector[k] = 1;
+    for (int64_t i = k - 1; i >= 0; --i) {
+      for (int64_t j = i + 1; j <= k; ++j) vector[i] += t(i, j) * vector[j];
+      const WideComplex gap = t(k, k) - t(i, i);
+      vector[i] /= std::abs(gap) < least_gap ? least_gap : gap;
+      if (const double size = std::abs(vector[i]); size > 1) {
+        for (WideComplex& entry : vector) entry /= size;
+      }
+    }
+  }
+  return rows.Transposed();
+}
+
+GeneralSystem SolveGeneral(const Matrix<WideComplex>& x, bool wants_vectors) {
+  const Eigen::ComplexSchur<Dense<WideComplex>> schur(ToEigen(x), wants_vectors);
+  CheckConverged(schur.info());
+  GeneralSystem system;
+  for (int64_t i = 0; i < x.rows; ++i) system.values.push_back(schur.matrixT()(i, i));
+  if (!wants_vectors) return system;
+  system.vectors = Decompose<WideComplex>::Product(FromEigen(schur.matrixU()),
+                                                   VectorsOfTriangle(schur.matrixT()));
+  return system;
+}
+
+// The real solver gives values that are exactly real, or exact conjugates, but its shifts can
+// stall.
+GeneralSystem SolveGeneral(const Matrix<double>& x, bool wants_vectors) {
+  const Eigen::EigenSolver<Dense<double>> solver(ToEigen(x), wants_vectors);
+  if (solver.info() == Eigen::Success) {
+    GeneralSystem system{.values = Times(solver.eigenvalues(), 1)};
+    if (wants_vectors) system.vectors = FromEigen<WideComplex>(solver.eigenvectors());
+    if (system.vectors.IsFinite()) return system;
+  }
+  Matrix<WideComplex> widened(x.rows, x.columns);
+  std::ranges::copy(x.entries, widened.entries.begin());
+  return SolveGeneral(widened, wants_vectors);
+}
+
+// Undoes Balance, and gives each column the length 1.
+void Unbalance(const std::vector<double>& diagonal, Matrix<WideComplex>& vectors) {
+  for (int64_t j = 0; j < vectors.columns; ++j) {
+    double length = 0;
+    for (int64_t i = 0; i < vectors.rows; ++i) {
+      length = std::hypot(length, std::abs(vectors(i, j) *= diagonal[i]));
+    }
+    for (int64_t i = 0; i < vectors.rows; ++i) vectors(i, j) /= length;
+  }
 }
 
 // As LAPACK does. A real vector keeps its sign.
@@ -174,14 +268,13 @@ template <typename S>
 Eigensystem<WideComplex, WideComplex> Decompose<S>::General(const Matrix<S>& x, Basis basis) {
   SCULL_ENFORCE(x.IsFinite(), "a matrix holds NaN or infinity");
   if (x.entries.empty()) return {};
-  // The real solver gives values that are exactly real, or exact conjugates.
-  using Solver = std::conditional_t<std::is_same_v<S, double>, Eigen::EigenSolver<Dense<S>>,
-                                    Eigen::ComplexEigenSolver<Dense<S>>>;
-  const double scale = ScaleOf(x);
-  const Solver solver(ToEigen(x, scale), basis != Basis::kNone);
-  CheckConverged(solver.info());
-  Eigensystem<WideComplex, WideComplex> system{.values = Times(solver.eigenvalues(), scale)};
-  if (basis != Basis::kNone) system.vectors = FromEigen<WideComplex>(solver.eigenvectors());
+  Matrix<S> balanced = x;
+  const std::vector<double> diagonal = Balance(balanced);
+  const double scale = ScaleOf(balanced);
+  for (S& entry : balanced.entries) entry /= scale;
+  GeneralSystem system = SolveGeneral(balanced, basis != Basis::kNone);
+  for (WideComplex& value : system.values) value *= scale;
+  Unbalance(diagonal, system.vectors);
   MakeLargestEntriesReal(system.vectors);
   return system;
 }

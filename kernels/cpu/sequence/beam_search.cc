@@ -12,8 +12,9 @@ namespace {
 struct Continuation {
   // As in Paddle, the later of two hypotheses wins a tie.
   bool IsWorseThan(const Continuation& other) const {
-    return score < other.score || (score == other.score && parent < other.parent);
+    return std::pair(rank(), parent) < std::pair(other.rank(), other.parent);
   }
+  float rank() const { return std::isnan(score) ? -INFINITY : score; }
 
   int64_t parent;
   int64_t word;
@@ -26,9 +27,8 @@ void Offer(const Continuation& offered, size_t size, std::vector<Continuation>& 
     if (offered.IsWorseThan(beam.back())) return;
     beam.pop_back();
   }
-  auto place = beam.end();
-  while (place != beam.begin() && place[-1].IsWorseThan(offered)) --place;
-  beam.insert(place, offered);
+  const auto stays_ahead = [&](const Continuation& c) { return !c.IsWorseThan(offered); };
+  beam.insert(std::ranges::partition_point(beam, stays_ahead), offered);
 }
 
 template <typename T, typename Context>

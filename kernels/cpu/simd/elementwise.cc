@@ -35,7 +35,7 @@ HWY_INLINE Vector Apply(Vector x, Vector alpha, Vector beta) {
     return hn::IfThenElse(hn::Lt(x, Zeros()), hn::Mul(x, alpha), x);
   }
   if constexpr (kKind == kSigmoid) return Sigmoid(x);
-  if constexpr (kKind == kSwish) return hn::Div(x, hn::Add(Splat(1), Exp(hn::Neg(x))));
+  if constexpr (kKind == kSwish) return hn::Mul(x, Sigmoid(x));
   if constexpr (kKind == kGelu) return Gelu(x);
   if constexpr (kKind == kGeluTanh) {  // (1 + tanh(u)) / 2 = sigmoid(2u)
     const Vector factor = hn::MulAdd(hn::Mul(x, x), Splat(0.0713548163f), Splat(1.59576912f));

@@ -106,7 +106,9 @@ HWY_INLINE Vector Exp(Vector x) {
 }
 
 HWY_INLINE Vector Sigmoid(Vector x) {
-  return hn::Div(Splat(1), hn::Add(Splat(1), Exp(hn::Neg(x))));
+  // Exp stops growing at 88, and what is left would show in a product with a huge x.
+  const Vector one_or_zero = hn::IfThenZeroElse(hn::Lt(x, Splat(-88.0f)), Splat(1));
+  return hn::Div(one_or_zero, hn::Add(Splat(1), Exp(hn::Neg(x))));
 }
 
 HWY_INLINE Vector Tanh(Vector x) {

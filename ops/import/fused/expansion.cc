@@ -63,6 +63,13 @@ void Expansion::StoreAsIs(const std::string& variable, const Operand& value) {
   out_.Emit({"assign", {{"X", {value}}}, {{"Out", {variable}}}});
 }
 
+void Expansion::Require(const Operand& condition, const std::string& otherwise) {
+  out_.Emit({"assert",
+             {{"Cond", {Unary("reduce_all", condition, "reduce_all", true)}}},
+             {},
+             {{"message", StrCat(op_.type, ": ", otherwise)}}});
+}
+
 Operand Expansion::Apply(const char* type,
                          std::initializer_list<std::pair<const char*, Operand>> inputs,
                          AttributeMap attrs, const char* output) {

@@ -49,6 +49,8 @@ class Expansion {
   void Out(std::string_view slot, const Operand& value);
   void Store(const std::string& variable, const Operand& value);
   void StoreAsIs(const std::string& variable, const Operand& value);
+  // Ends the run with this message unless every element is true.
+  void Require(const Operand& condition, const std::string& otherwise);
   DataType dtype() const { return dtype_; }  // of the op's results, as far as is declared
 
   // Any op, on one variable in each slot. Returns its `output`.

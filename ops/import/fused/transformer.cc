@@ -51,6 +51,10 @@ class TransformerStack {
     SCULL_ENFORCE(e_.Has("CacheKV"), "a time step needs caches");
     x_ = e_.Reshape(x_, {0, 1, e_.SizeOf(x_, 2)});
     const Operand step = ForEachSequence(e_.In(e_.Has("SeqLengths") ? "SeqLengths" : "TimeStep"));
+    const Operand room = e_.SizeOf(e_.op().Inputs("CacheKV").front(), 3);
+    e_.Require(e_.Binary("logical_and", e_.Binary("less_equal", e_.AsTensor(0), step),
+                         e_.Binary("less_than", step, room)),
+               "the time step is negative, or the cache is full");
     const Operand last = e_.Reshape(e_.Unary("reduce_max", step, "reduce_all", true), {1});
     count_ = e_.Add(last, e_.AsTensor(1));
     const Operand positions = e_.Range(count_);

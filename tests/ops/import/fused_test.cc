@@ -78,6 +78,22 @@ TEST_CASE("missing ops are reported before a fused op's attributes") {
   CHECK_THROWS_WITH(Predictor(model), Says("a plug-in could supply: quantize"));
 }
 
+TEST_CASE("a transformer's step must lie in its cache") {
+  OpDesc op{"fused_multi_transformer",
+            {{"CacheKV", {"cache"}}, {"TimeStep", {"step"}}},
+            {{"Out", {"y"}}}};
+  for (const char* slot :
+       {"X", "LnScale", "QKVW", "OutLinearW", "FFNLnScale", "FFN1Weight", "FFN2Weight"}) {
+    op.inputs[slot] = {"x"};
+  }
+  for (const int step : {-1, 1, INT32_MAX}) {
+    const NamedTensors inputs = {{"x", MakeTensor<float>({1, 1, 1}, {1})},
+                                 {"cache", MakeTensor({2, 1, 1, 1, 4}, Floats(8))},
+                                 {"step", MakeTensor<int32_t>({1}, {step})}};
+    CHECK_THROWS_WITH(ResultOf(ModelOf({op}, inputs), inputs), Says("or the cache is full"));
+  }
+}
+
 TEST_CASE("a transformer from Paddle 3 with no mask gets a warning") {
   const NamedTensors inputs = {{"x", MakeTensor<float>({1, 1, 1}, {1})}};
   OpDesc op{"fused_multi_transformer", {}, {{"Out", {"y"}}}};

@@ -47,7 +47,8 @@ double Skew(const Dense& columns) {
 }
 
 auto Kinds() {
-  return std::vector<std::string>{"random", "ones", "zeros", "identity", "graded", "huge", "tiny"};
+  return std::vector<std::string>{"random", "ones", "zeros", "identity",
+                                  "graded", "huge", "tiny",  "triangle"};
 }
 
 Dense Draw(const std::string& kind, int64_t rows, int64_t columns, bool is_complex) {
@@ -56,6 +57,7 @@ Dense Draw(const std::string& kind, int64_t rows, int64_t columns, bool is_compl
   x.entries = RandomNumbers(rows * columns, is_complex);
   for (int64_t at = 0; at < rows * columns; ++at) {
     if (kind == "ones" || kind == "zeros") x.entries[at] = kind == "ones" ? 1 : 0;
+    if (kind == "triangle") x.entries[at] = at % columns >= at / columns ? 1 : 0;
     if (kind == "graded") x.entries[at] *= std::pow(0.1, at % columns);
     if (kind == "huge" || kind == "tiny") x.entries[at] *= kind == "huge" ? 1e200 : 1e-200;
   }
@@ -108,8 +110,9 @@ TEST_CASE("a matrix times its eigenvectors is those vectors times their eigenval
     Dense x = Draw(kind, n, n, is_complex);
     const Dense mirrored = x.Adjoint();
     for (int64_t at = 0; at < n * n && is_hermitian; ++at) x.entries[at] += mirrored.entries[at];
-    const auto system = RunOnX(is_hermitian ? "eigh" : "eig", TensorOf({n, n}, x.entries, is_complex),
-                               {"Eigenvalues", "Eigenvectors"});
+    const auto system =
+        RunOnX(is_hermitian ? "eigh" : "eig", TensorOf({n, n}, x.entries, is_complex),
+               {"Eigenvalues", "Eigenvectors"});
     const Numbers values = NumbersOf(system[0]);
     const Dense vectors = MatrixOf(system[1]), products = vectors.Adjoint() * vectors;
     CHECK(Misfit(x * vectors, vectors * Diagonal(values, n, n), x) < kRounding);
@@ -117,6 +120,29 @@ TEST_CASE("a matrix times its eigenvectors is those vectors times their eigenval
     if (!is_hermitian) continue;
     CHECK(Skew(vectors) < kRounding);
     CHECK(Rises(values));
+  }
+}
+
+TEST_CASE("eigenvalues do not depend on the units of each coordinate") {
+  const bool is_complex = GENERATE(false, true);
+  Dense x = Draw("random", 6, 6, is_complex);
+  const Numbers want =
+      NumbersOf(RunOnX("eigvals", TensorOf({6, 6}, x.entries, is_complex), {"Out"})[0]);
+  for (int at = 0; at < 36; ++at) x.entries[at] *= std::pow(1e5, at / 6 - at % 6);
+  const Numbers got =
+      NumbersOf(RunOnX("eigvals", TensorOf({6, 6}, x.entries, is_complex), {"Out"})[0]);
+  CHECK(std::ranges::is_permutation(got, want,
+                                    [](Number a, Number b) { return std::abs(a - b) < 1e-9; }));
+}
+
+TEST_CASE("eigenvalues are found where the usual shifts stall") {
+  for (const Numbers& entries :
+       {Numbers{0, 1, 0, 0, 1, 0, 1e-10, 0, 0, -1e-10, 0, 1, 0, 0, 1, 0},
+        Numbers{0, 90, 0, 300, -4e9, 0, -300, 0, 0, -300, 0, 4e9, 0, 0, -90, 0}}) {
+    const DenseTensor input = TensorOf({4, 4}, entries, false);
+    const auto system = RunOnX("eig", input, {"Eigenvalues", "Eigenvectors"});
+    const Dense x = MatrixOf(input), vectors = MatrixOf(system[1]);
+    CHECK(Misfit(x * vectors, vectors * Diagonal(NumbersOf(system[0]), 4, 4), x) < kRounding);
   }
 }
 

@@ -75,6 +75,10 @@ TEST_CASE("a quantised linear layer runs in integers, unless its weights are not
   const Name y = net.Binary("add", times(Levels(net, {21, 40}, 1.0f / 64)), net.Weight({21}));
   CHECK(net.Optimized(net.Unary("gelu", y)) == "_quantize _int8_linear");
   CHECK(net.Optimized(times(net.Weight({21, 40}))) == "_round _linear");
+  std::vector<float> nearly_levels(80, 9e-5f);
+  nearly_levels[0] = nearly_levels[40] = 1;
+  const Name uneven = net.Constant(MakeTensor<float>({2, 40}, nearly_levels));
+  CHECK(net.Optimized(times(uneven)) == "_round _linear");
 }
 
 }  // namespace

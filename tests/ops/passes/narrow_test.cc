@@ -57,6 +57,20 @@ TEST_CASE("it never becomes float32, even for a loop") {
   CHECK(bytes < 2 * 32 * 32);
 }
 
+TEST_CASE("its product leaves a loop if it does not vary, and is not taken for attention") {
+  Net net;
+  const Name x = net.Input({2, 32}), state = net.Unary("assign", x);
+  const auto matrix = [&] { return Widened(net, Pattern({32, 32}, DataType::kInt8), DDim{32}); };
+  const Name weight = matrix();
+  net.Loop(state, [&] { return net.Binary("add", state, Times(net, x, weight)); });
+  const std::vector<Block> blocks = net.Compiled(state).program.blocks;
+  REQUIRE(blocks.size() == 3);
+  CHECK(std::ranges::count(blocks[2].ops, "_narrow_linear", &OpDesc::type) == 1);
+
+  CHECK(net.Optimized(Times(net, net.Unary("softmax", Times(net, x, matrix())), matrix())) ==
+        "_narrow_linear _softmax _narrow_linear");
+}
+
 TEST_CASE("other narrow matrices are widened at load") {
   Net net;
   const Name x = net.Input({2, 20});

@@ -206,6 +206,13 @@ TEST_CASE("arithmetic stays exact before every op that takes steps") {
   net.Optimized(net.Op("nearest_interp_v2", {{"X", {net.Input({1, 1, 4, 4})}}, {"Scale", {one}}}));
 }
 
+TEST_CASE("arithmetic stays exact across private ops that only move it") {
+  Net net;
+  const Name x = net.Feed(MakeTensor<float>({1, 1, 1, 2}, {41, 82}));
+  const Name whole = net.Binary("div", x, net.Number(41));
+  net.Optimized(net.Unary("floor", net.Op("concat", {{"X", {whole, x}}}, {{"axis", -1}})));
+}
+
 TEST_CASE("arithmetic stays exact when the step is taken in another block") {
   Net net;
   const Name state = net.Unary("assign", net.Feed(MakeTensor<float>({1}, {0})));

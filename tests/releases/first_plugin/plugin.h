@@ -111,7 +111,8 @@ typedef int (*scull_plugin_entry)(const scull_plugin_api* api, scull_plugin* plu
  * a call and fails returns NULL, or a status other than 0. If the callback then fails too, the run
  * ends with that error. A `place` is a kind of device, and NULL means the kernel's own. */
 struct scull_plugin_api {
-  /* Of this table, in bytes. A plug-in must not use a member that lies beyond it. */
+  /* Of this table, in bytes. A plug-in must not use a member that lies beyond it. The table lives
+   * as long as the process, and scull_op_tensor grows only when it does. */
   size_t size;
 
   /* Declaring. Strings are copied. A mistake is reported after the entry point has returned. */
@@ -146,6 +147,7 @@ struct scull_plugin_api {
   int (*fail)(scull_call* call, const char* message);
   /* Why the latest function failed, until another does. */
   const char* (*error)(scull_call* call);
+  /* It is lent until the callback returns. */
   const scull_op_attr* (*attr)(scull_call* call, int32_t index);
   /* The number of tensors in a slot, or -1 if there is no such slot. An optional output that is no
    * list counts as 1 even if the program does not want it. */

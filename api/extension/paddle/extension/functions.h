@@ -193,7 +193,13 @@ void ForEachResult(const Op& op, scull_call* call, const Results& results, const
 }
 
 inline void SetOutput(scull_call* call, int slot, int index, const Tensor& tensor) {
-  if (tensor.defined()) Check(call, api->set_output(call, slot, index, tensor.handle()));
+  if (!tensor.defined() || api->set_output(call, slot, index, tensor.handle()) == 0) return;
+  // Published ops declare int64 for indices that they give as int32, and Paddle lets them.
+  if (tensor.dtype() == DataType::INT32 &&
+      api->set_output(call, slot, index, tensor.cast(DataType::INT64).handle()) == 0) {
+    return;
+  }
+  Check(call, api->set_output(call, slot, index, tensor.handle()));
 }
 
 template <typename Tensors>

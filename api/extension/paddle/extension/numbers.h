@@ -20,6 +20,7 @@ SCULL_ANYWHERE To SameBits(From value) {
 
 // Both formats round to nearest even.
 struct IeeeHalf {
+  static constexpr int kFractionBits = 10;
   SCULL_ANYWHERE static uint32_t Narrow(float value) {
     const uint32_t sign = SameBits<uint32_t>(value) >> 16 & 0x8000;
     const uint32_t rest = SameBits<uint32_t>(value) & 0x7fffffff;
@@ -37,6 +38,7 @@ struct IeeeHalf {
 };
 
 struct BrainHalf {
+  static constexpr int kFractionBits = 7;
   SCULL_ANYWHERE static uint32_t Narrow(float value) {
     const auto bits = SameBits<uint32_t>(value);
     return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
@@ -108,5 +110,28 @@ using complex64 = scull_glue::Complex<float>;
 using complex128 = scull_glue::Complex<double>;
 
 }  // namespace paddle
+
+template <typename Format>
+struct std::numeric_limits<paddle::scull_glue::Half<Format>> {
+ private:
+  using Half = paddle::scull_glue::Half<Format>;
+  static constexpr int kUnit = 1 << Format::kFractionBits;  // of the exponent
+  static constexpr int kInfinity = 0x8000 - kUnit;
+  SCULL_ANYWHERE static Half FromBits(int bits) {
+    return paddle::scull_glue::SameBits<Half>(static_cast<uint16_t>(bits));
+  }
+
+ public:
+  static constexpr bool is_specialized = true, is_signed = true, is_integer = false;
+  static constexpr bool has_infinity = true, has_quiet_NaN = true;
+  static constexpr int digits = Format::kFractionBits + 1;
+
+  SCULL_ANYWHERE static Half min() { return FromBits(kUnit); }
+  SCULL_ANYWHERE static Half max() { return FromBits(kInfinity - 1); }
+  SCULL_ANYWHERE static Half lowest() { return -max(); }
+  SCULL_ANYWHERE static Half epsilon() { return Half(1.0F / kUnit); }
+  SCULL_ANYWHERE static Half infinity() { return FromBits(kInfinity); }
+  SCULL_ANYWHERE static Half quiet_NaN() { return FromBits(kInfinity + kUnit / 2); }
+};
 
 #undef SCULL_ANYWHERE

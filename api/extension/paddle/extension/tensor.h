@@ -50,11 +50,11 @@ class Tensor {
 
  public:
   Tensor() = default;
-  explicit Tensor(Reference reference) : own_(std::move(reference)) {}
-  // The old way to make one, whose dtype mutable_data may change later, for all its copies.
+  explicit Tensor(Reference reference)
+      : shared_(std::make_shared<Reference>(std::move(reference))) {}
+  // The old way to make one, whose dtype mutable_data may change later.
   explicit Tensor(const Place& place, const std::vector<int64_t>& shape = {})
-      : shared_(
-            std::make_shared<Reference>(scull_glue::Allocate(shape, DataType::FLOAT32, place))) {}
+      : Tensor(scull_glue::Allocate(shape, DataType::FLOAT32, place)) {}
 
   bool defined() const { return handle() != nullptr; }
   bool initialized() const { return defined(); }
@@ -136,17 +136,16 @@ class Tensor {
   inline Tensor cast(DataType dtype) const;
 
   // Not for users.
-  const scull_op_tensor* handle() const { return shared_ ? shared_->get() : own_.get(); }
+  const scull_op_tensor* handle() const { return shared_ ? shared_->get() : nullptr; }
   const scull_op_tensor& get() const {
     if (!defined()) scull_glue::Throw("a tensor is not defined");
     return *handle();
   }
 
  private:
-  Reference& reference() { return shared_ ? *shared_ : own_; }
+  Reference& reference() { return *(shared_ ? shared_ : shared_ = std::make_shared<Reference>()); }
 
-  Reference own_;
-  std::shared_ptr<Reference> shared_;
+  std::shared_ptr<Reference> shared_;  // so that all copies see what mutable_data or reshape does
 };
 
 }  // namespace paddle

@@ -146,6 +146,11 @@ class IntArray {
   int64_t operator[](int64_t i) const { return values_[i]; }
   std::vector<int64_t> GetData() const { return {values_, values_ + size_}; }
 
+  friend std::ostream& operator<<(std::ostream& stream, const IntArray& array) {
+    for (int i = 0; i < array.size(); ++i) stream << (i > 0 ? ", " : "") << array[i];
+    return stream;
+  }
+
  private:
   static constexpr size_t kMostAxes = 9;
 
@@ -175,6 +180,10 @@ using paddle::DataType;
 using paddle::GPUPlace;
 using paddle::Place;
 using paddle::SizeOf;
+namespace dtype {
+using paddle::bfloat16;
+using paddle::float16;
+}  // namespace dtype
 }  // namespace phi
 
 #undef SCULL_FOR_EACH_ELEMENT_TYPE
