@@ -2,11 +2,39 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <xmmintrin.h>
 #elif defined(__aarch64__)
 #include <sys/auxv.h>
 #endif
 
 namespace scull {
+namespace {
+
+#if defined(__x86_64__)
+constexpr uint64_t kFlushBits = 0x8040;  // for results, and for operands
+uint64_t FloatMode() { return _mm_getcsr(); }
+void SetFloatMode(uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+#elif defined(__aarch64__)
+constexpr uint64_t kFlushBits = 1 << 24;
+uint64_t FloatMode() {
+  uint64_t mode = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+void SetFloatMode(uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
+#else
+constexpr uint64_t kFlushBits = 0;
+uint64_t FloatMode() { return 0; }
+void SetFloatMode(uint64_t) {}
+#endif
+
+}  // namespace
+
+FlushingSubnormals::FlushingSubnormals() : earlier_mode_(FloatMode()) {
+  SetFloatMode(earlier_mode_ | kFlushBits);
+}
+
+FlushingSubnormals::~FlushingSubnormals() { SetFloatMode(earlier_mode_); }
 
 bool HasByteDotProducts(int vector_bits) {
 #if defined(__x86_64__)

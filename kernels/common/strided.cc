@@ -20,6 +20,17 @@ struct CopyWord {
   Word* target;
 };
 
+// Rows of two or four floats are common, and a call would cost more than their copying.
+struct CopyShortRow {
+  SCULL_DEVICE void operator()(int64_t, const Offsets<2>& at) const {
+    for (int64_t i = 0; i < bytes; i += 8)
+      memcpy(target + at[1] * size + i, source + at[0] * size + i, 8);
+  }
+  const char* source;
+  char* target;
+  int64_t size, bytes;
+};
+
 template <typename Word>
 struct FillWord {
   SCULL_DEVICE void operator()(int64_t i) const { target[i] = word; }
@@ -58,6 +69,13 @@ void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& s
   const int64_t row = space.dims[last];
   const bool has_rows = space.strides[0][last] == 1 && space.strides[1][last] == 1;
   if (has_rows && last == 0) return ctx.Copy(output, input, row * size);
+  if constexpr (kIsCpu<PlaceContext>) {
+    if (has_rows && row * size <= 32 && row * size % 8 == 0) {
+      const StridedSpace<2> rows(space.dims.Slice(0, last), {space.strides[0].Slice(0, last),
+                                                             space.strides[1].Slice(0, last)});
+      return LaunchStrided(ctx, rows, CopyShortRow{input, output, size, row * size});
+    }
+  }
   if (kIsCpu<PlaceContext> && has_rows && row * size >= 32) {
     const auto copy_row = [=] SCULL_DEVICE(int64_t i) {
       const Offsets<2> at = space.At(i * row);

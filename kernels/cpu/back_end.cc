@@ -8,9 +8,9 @@ namespace scull {
 
 SCULL_AT_START_UP = RegisterBackEnd(
     CPUContext::kKind,
-    {.passes = {ComposeGates, ComposeRoundings, ApplyEarlyFusions, FuseAttention, FuseConvolutions,
-                FuseLinearLayers, FuseLstms, KeepNhwc, PassLevelsOn, FuseSeparableBlocks,
-                ApplyLateFusions, UseTunedOps, OverwriteInputs},
+    {.passes = {LiftSequences, ComposeGates, ComposeRoundings, ApplyEarlyFusions, FuseAttention,
+                FuseConvolutions, FuseLinearLayers, FuseLstms, KeepNhwc, PassLevelsOn,
+                FuseSeparableBlocks, ApplyLateFusions, UseTunedOps, OverwriteInputs},
      .layout = DataLayout::NHWC,
      .precisions = {DataType::kFloat32},
      .most_planar_channels = 4});

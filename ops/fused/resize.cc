@@ -35,7 +35,8 @@ void UpsampleConcatShape(InferShapeContext& context) {
 void ResizeShape(InferShapeContext& context) {
   const DDim& x = context.GetInputDim("X");
   SCULL_ENFORCE_EQ(x.size(), 4, "rank of an image");
-  const InterpolateSpec resize(context, Image(x, true), context.Attr<bool>("steps_by_scale"));
+  const InterpolateSpec resize(context, Image(x, !context.Attr<bool>("is_planar")),
+                               context.Attr<bool>("steps_by_scale"));
   context.SetOutputDim("Out", resize.out.dims());
 }
 
@@ -56,10 +57,11 @@ SCULL_PURE_OP(_upsample_concat, "Joins the channels of NHWC images, each with it
     .Output("Out").OfRank(4)
     .Shape(UpsampleConcatShape);
 
-SCULL_PURE_OP(_resize, "The interpolation ops, for NHWC images.")
+SCULL_PURE_OP(_resize, "The interpolation ops, for NHWC images, or NCHW ones if `is_planar`.")
     .Input("X")
     .Attr<std::string>("interp_method").OneOf({"nearest", "bilinear"})
     .Attr<bool>("steps_by_scale")
+    .Attr<bool>("is_planar", false)
     .Attr<FloatList>("scale", {}).OrInput("Scale")
     .Attr<IntList>("size_list", {}).OrInput("SizeTensor")
     .Attr<IntList>("out_size", {}).OrInput("OutSize")

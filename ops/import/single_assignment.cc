@@ -65,10 +65,11 @@ class Renaming {
           current.erase(name);
           return;
         }
-        // The one declaration cannot be right for all of the values, so none keeps its hints.
-        if (const auto var = vars_.find(name); var != vars_.end()) var->second = {};
+        // The one declaration cannot be right for all of the values, but an input is held to it.
+        const auto var = vars_.find(name);
+        VarDesc declared = var == vars_.end() ? VarDesc() : std::exchange(var->second, {});
         name = current[name] = Unused(name);
-        vars_[name] = {};
+        vars_[name] = op.type == "feed" ? std::move(declared) : VarDesc();
       });
     }
   }

@@ -23,6 +23,11 @@ std::optional<AttributeMap> FusedAttrs(const Graph& graph, Graph::Node* conv, bo
     return {};
   }
 
+  // The tuned kernel fills the gaps between its taps with zeros.
+  const bool has_wide_gaps = strides[1] > 4 * shape[3] || dilations[1] > 8;
+  if (!Require(conv, !transposed || !has_wide_gaps, "it is transposed and has wide gaps"))
+    return {};
+
   const bool planar = is_nchw && !transposed && groups == 1 && shape[0] > 1 &&
                       shape[1] <= graph.back_end().most_planar_channels && shape[3] > 1 &&
                       strides[1] <= shape[3] && dilations[0] == 1 && dilations[1] == 1;

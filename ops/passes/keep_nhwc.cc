@@ -220,6 +220,33 @@ class Mover {
                           {{"start_axis", 1}, {"stop_axis", 3}}});
   }
 
+  // ShuffleNet's, as one op or spelled as reshape, transposition and reshape.
+  void MoveShuffle(Graph::Node* node, const std::string& twin) {
+    if (node->type == "channel_shuffle" && HasFixedAttrs(*node) && SaysNchw(*node, "data_format")) {
+      return Move(
+          node,
+          {"_shuffle", {{"X", {twin}}}, node->outputs, {{"groups", node->GetAttr("groups")}}});
+    }
+    Graph::Node* turn = node->type == "reshape2" ? graph_.OnlyReader(ResultOf(*node)) : nullptr;
+    Graph::Node* last = turn ? graph_.OnlyReader(ResultOf(*turn)) : nullptr;
+    if (OrderOf(turn) != IntList{0, 2, 1, 3, 4} || !last || last->type != "reshape2" ||
+        last->Input("X") != ResultOf(*turn) || !IsImage(graph_, ResultOf(*last))) {
+      return;
+    }
+    OpDesc op{"_shuffle", {{"X", {twin}}}, {{"Out", {ResultOf(*last)}}}};
+    for (const auto& [reshape, attr] : {std::pair(node, "first_shape"), {last, "last_shape"}}) {
+      if (reshape->inputs.contains("shape")) return;
+      op.attrs[attr] = reshape->GetAttr("shape");
+      for (const char* slot : {"ShapeTensor", "Shape"}) {
+        if (reshape->inputs.contains(slot))
+          op.inputs[StrCat(attr, "_", slot)] = reshape->Inputs(slot);
+      }
+    }
+    Move(last, std::move(op));
+    graph_.Remove(turn);
+    graph_.Remove(node);
+  }
+
   void MoveOpOfOneImage(Graph::Node* node) {
     const std::string twin = *Twin(node->Input("X"));
     if (IsOneOf(*node, {"batch_norm", "affine_channel"})) return MoveNormalization(node, twin);
@@ -234,6 +261,12 @@ class Mover {
       if (op.Attr<bool>("keep_dim")) return Move(node, std::move(op));
       return graph_.Replace(node, std::move(op));
     }
+    if (IsOneOf(op, {"arg_max", "arg_min"}) && HasFixedAttrs(op) && op.Attr<int64_t>("axis") == 1 &&
+        !op.Attr<bool>("flatten") && !op.Attr<bool>("keepdims")) {
+      op.attrs["axis"] = 3;
+      return graph_.Replace(node, std::move(op));
+    }
+    if (graph_.HasKernel("_shuffle")) MoveShuffle(node, twin);
     if (op.type == "prelu" && graph_.HasKernel("_activate")) {
       const auto activation = MatchActivation(graph_, op);
       if (!activation) return;

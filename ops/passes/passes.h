@@ -20,6 +20,9 @@ void RemoveCopies(Graph& graph);
 // Those three run for every place. Each back end lists which of the rest it wants (see back_end.h),
 // and has the kernels of the private ops in ops/fused/ that they bring in.
 
+// Makes images of the sequences around 1-d convolutions, so that the passes for images serve them.
+SCULL_API void LiftSequences(Graph& graph);
+
 // Recognises swish, hard swish and GELU where they are spelled out.
 SCULL_API void ComposeGates(Graph& graph);
 

@@ -32,6 +32,7 @@ class Tuner {
     if (TuneActivation(node)) return;
     if (IsBasicArithmetic(*node)) return TuneArithmetic(node);
     if (IsOneOf(*node, {"matmul", "matmul_v2"})) return TuneProduct(node);
+    if (node->type == "grid_sampler") return TuneSampling(node);
     if (node->type == "softmax") TuneAlone(node, "_softmax", {{"axis", "axis"}});
     if (node->type == "transpose2") TuneAlone(node, "_transpose", {{"order", "axis"}});
     if (node->type == "layer_norm") {
@@ -57,18 +58,33 @@ class Tuner {
   // Its sizes may come from tensors.
   void TuneResize(Graph::Node* node) {
     const auto method = node->Attr<std::string_view>("interp_method");
-    const bool is_nhwc = graph_.TypeOf(node->Input("X")).rank == 4 &&
-                         node->Attr<std::string_view>("data_layout") == "NHWC";
+    const bool is_planar = SaysNchw(*node, "data_layout");
+    const bool is_image = graph_.TypeOf(node->Input("X")).rank == 4 &&
+                          !node->inputs.contains("data_layout") &&
+                          (is_planar || node->Attr<std::string_view>("data_layout") == "NHWC");
     if ((method != "nearest" && method != "bilinear") || !node->Inputs("out_d").empty() ||
         !graph_.HasKernel("_resize") || HasReplacedKernel(node->type) ||
         !RequireTuned(graph_, node, node->Input("X")) ||
-        !Require(node, is_nhwc, "its input is not in NHWC")) {
+        !Require(node, is_image, "its input may not be an image")) {
       return;
     }
     OpDesc op = *node;
     op.attrs["steps_by_scale"] = op.type.ends_with("_v2");
+    op.attrs["is_planar"] = is_planar;
     op.type = "_resize";
     graph_.Replace(node, std::move(op));
+  }
+
+  void TuneSampling(Graph::Node* node) {
+    const bool is_usual = node->Attr<std::string_view>("mode") == "bilinear" &&
+                          node->Attr<std::string_view>("padding_mode") != "reflection";
+    const bool is_flat = IsImage(graph_, node->Input("X")) || IsImage(graph_, node->Input("Grid"));
+    if (!CanBecome(node, "_grid_sample") ||
+        !Require(node, is_flat, "its input may not be an image") ||
+        !Require(node, is_usual, "it takes the nearest pixel, or reflects")) {
+      return;
+    }
+    graph_.Replace(node, {"_grid_sample", node->inputs, {{"Out", {ResultOf(*node)}}}, node->attrs});
   }
 
   bool TuneActivation(Graph::Node* node) {

@@ -18,6 +18,11 @@ void GatherShape(InferShapeContext& context) {
   context.SetOutputDim("Out", dims);
 }
 
+int GatheredRank(const TypeContext& context) {
+  const int rank = context.Input("X").rank, index = context.Input("Index").rank;
+  return rank < 1 || index < 0 ? ValueType::kUnknownRank : rank - (index == 0 ? 1 : 0);
+}
+
 void GatherNdShape(InferShapeContext& context) {
   context.SetOutputDim("Out",
                        RowsAt(context.GetInputDim("X"), IndexInput(context, "Index").dims()));
@@ -99,7 +104,7 @@ SCULL_PURE_OP(gather, "The positions along `axis` of X that Index lists.")
     .Input("X")
     .Input("Index")
     .Attr<int>("axis", 0).OrInput("Axis")
-    .Output("Out")
+    .Output("Out").OfRank(GatheredRank)
     .Shape(GatherShape)
     .Also("index_select")
     .Upgrade([](OpDesc& op) { op.RenameAttr("dim", "axis"); })

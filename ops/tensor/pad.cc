@@ -89,8 +89,9 @@ void JoinUnpaddedAxes(PadSpec& spec) {
     return spec.before[axis] == 0 && spec.input[axis] == spec.output[axis];
   };
   for (int axis = spec.input.size() - 1; axis > 0; --axis) {
-    if (!is_unpadded(axis) || !is_unpadded(axis - 1)) continue;
-    spec.input[axis - 1] = spec.output[axis - 1] *= spec.input[axis];
+    if (!is_unpadded(axis) || (spec.input[axis] != 1 && !is_unpadded(axis - 1))) continue;
+    spec.input[axis - 1] *= spec.input[axis];
+    spec.output[axis - 1] *= spec.input[axis];
     for (DDim* list : {&spec.input, &spec.output, &spec.before}) list->erase(axis);
   }
 }
@@ -132,7 +133,8 @@ SCULL_PURE_OP(pad2d, "Pads images at the top, bottom, left and right.")
     .Attr<IntList>("paddings").OrInput("Paddings")
     .Attr<float>("pad_value", 0)
     .Attr<std::string>("mode", "constant").OneOf({"constant", "reflect", "edge"})
-    .Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"});
+    .Attr<std::string>("data_format", "NCHW").OneOf({"NCHW", "NHWC", "AnyLayout"}).IsLayout()
+    .LayoutAgnostic();
 
 SCULL_PURE_OP(pad3d, "Pads volumes at the left, right, top, bottom, front and back.")
     .With(PadSlots)
@@ -146,6 +148,7 @@ SCULL_PURE_OP(tile, "X repeated along its last axes.")
     .Input("X")
     .Attr<IntList>("repeat_times", {}).OrInput("RepeatTimes").OrInput("repeat_times_tensor")
     .Output("Out")
+    .OfRank([](const TypeContext& c) { return HigherRank(c.Input("X").rank, c.LengthOf("repeat_times")); })
     .Shape(PadShape)
     .Also("expand")
     .Upgrade(UpgradeExpand)

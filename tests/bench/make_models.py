@@ -106,7 +106,7 @@ def recipes():
     by_model = {workload.model: workload for workload in WORKLOADS}
     made = {name: partial(export, by_model[name]) for name in NETWORKS}
     made["mobilenet_v1_pairs"] = partial(quantise, by_model["mobilenet_v1_pairs"])
-    for name in ("ResNet50_linear", "yolo_linear", "transformer_encoder_linear"):
+    for name in ("ResNet50_linear", "transformer_encoder_linear"):
         made[name] = partial(quantise, by_model[name], onnx_format=True)
     weights = by_model["mobilenet_v1_weights"]
     made[weights.model] = partial(quantise_weights, weights, kept="quantized_model")

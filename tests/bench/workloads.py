@@ -134,7 +134,6 @@ QUANTISED = [
     Workload("ResNet50_int8_fluid", picture(224, 224, "image"), ("logits",), PAIRS, "ResNet50"),
     Workload("mobilenet_v1_pairs", SQUARE, NOISE, PAIRS, "mobilenet_v1"),
     Workload("ResNet50_linear", RESNET, ("logits",), LINEAR, "ResNet50"),
-    Workload("yolo_linear", YOLO, NOISE * 2, LINEAR, "yolo"),
     Workload("transformer_encoder_linear", SENTENCE, NOISE, LINEAR, "transformer_encoder"),
     Workload(
         "mobilenet_v1_weights",

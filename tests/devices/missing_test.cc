@@ -37,7 +37,7 @@ TEST_CASE("back ends load without hardware, and keep every type that common kern
     std::string types;
     for (const DataType dtype : AllDataTypes()) {
       // Transcendental functions of complex numbers are the C library's, and so the CPU's alone.
-      const KernelEntry* on_cpu = FindKernel(op, {dtype, CPUPlace()});
+      const auto on_cpu = FindKernel(op, {dtype, CPUPlace()});
       if (IsComplex(dtype) && on_cpu && std::strstr(on_cpu->at.file, "kernels/cpu/")) continue;
       if (FindKernel(op, {dtype, Place(kind)})) types += StrCat(dtype, " ");
     }

@@ -170,7 +170,8 @@ TEST_CASE("a kernel that misbehaves gives one error that names the op") {
 
 TEST_CASE("what Paddle lets a kernel get away with works too") {
   CHECK(RunOp("misbehave", {1, 2}, {{"how", "through a copy"}}) == Floats{-65504});
-  CHECK(RunOp("narrow_indices", {1, 2}) == Floats{1, 2});
+  Predictor indices(OneOp("narrow_indices"));
+  CHECK(ToVector<int64_t>(indices.Run({{"x", Vector({1, 2})}})[0]) == std::vector<int64_t>{1, 2});
 }
 
 TEST_CASE("the error for a missing custom op says how to supply it") {

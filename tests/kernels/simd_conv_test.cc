@@ -144,10 +144,23 @@ TEST_CASE("Winograd convolution") {
   Dice dice;
   for (int trial = 0; trial < 30; ++trial) {
     CAPTURE(trial);
+    const int64_t side = trial < 26 ? 3 : trial < 28 ? 6 : 9;
     CheckMethod(dice, simd::WinogradConv(trial % 2 ? 2 : 4),
-                {Place(dice, {.height = 3, .width = 3}, trial < 4 ? 20 : 6),
+                {Place(dice, {.height = side, .width = side}, trial < 4 ? 20 : 6),
                  dice.OneOf({16, 17, 35}), dice.OneOf({16, 19, 24, 52})},
                 5e-5);
+  }
+}
+
+TEST_CASE("a few filters give several pixels at once") {
+  Dice dice;
+  for (int trial = 0; trial < 60; ++trial) {
+    CAPTURE(trial);
+    Window w = AnyWindow(dice, 2);
+    w.stride_x = w.dilation_x = 1;
+    w = Place(dice, w, trial < 6 ? 1 : 9);
+    if (trial < 6) w.out_width = w.in_width = 4000;  // several tasks in a row
+    CheckMethod(dice, simd::BandedConv(), {w, dice.OneOf({1, 3, 8}), dice.OneOf({1, 2, 3, 8})});
   }
 }
 
@@ -168,6 +181,7 @@ TEST_CASE("transposed convolution") {
     Window w = Place(dice, AnyWindow(dice, 2), 7);
     std::swap(w.in_height, w.out_height);
     std::swap(w.in_width, w.out_width);
+    if (trial < 4) w.out_width = (w.in_width = 1500) * w.stride_x;  // several tasks in a row
     if (trial % 2 == 0) {  // windows that tile the output exactly
       const int64_t tall = w.stride_y, wide = w.stride_x;
       w = {w.batch, w.in_height, w.in_width, w.in_height * tall, w.in_width * wide, tall,

@@ -5,10 +5,11 @@
 
 namespace scull {
 
-SCULL_AT_START_UP = RegisterBackEnd(
-    PlaceContext::kKind, {.passes = {ComposeGates, ApplyEarlyFusions, FuseConvolutions,
-                                     FuseLinearLayers, KeepNhwc, ApplyLateFusions, UseTunedOps},
-                          .layout = DataLayout::NHWC,
-                          .precisions = {DataType::kFloat32}});
+SCULL_AT_START_UP =
+    RegisterBackEnd(PlaceContext::kKind,
+                    {.passes = {LiftSequences, ComposeGates, ApplyEarlyFusions, FuseConvolutions,
+                                FuseLinearLayers, KeepNhwc, ApplyLateFusions, UseTunedOps},
+                     .layout = DataLayout::NHWC,
+                     .precisions = {DataType::kFloat32}});
 
 }  // namespace scull

@@ -91,6 +91,7 @@ void RunSeparable(const CPUContext& ctx, const simd::Separable& block) {
   for (int worker = 0; worker < ctx.threads(); ++worker) reached(worker) = -1;
   ctx.ParallelFor(tasks.count, static_cast<double>(tasks.cost) * kNanosPerFlop,
                   [&](int64_t begin, int64_t end, int worker) {
+                    const FlushingSubnormals flushing;
                     const bool resumes = std::exchange(reached(worker), end) == begin;
                     simd::Run(block, ctx.threads(), begin, end,
                               scratch.data() + worker * each + simd::kMaxLanes, resumes);

@@ -8,7 +8,7 @@ namespace {
 
 struct ResizePlan : InterpolateSpec {
   explicit ResizePlan(const ExecutionContext& context)
-      : InterpolateSpec(context, Image(context.GetInputDim("X"), true),
+      : InterpolateSpec(context, Image(context.GetInputDim("X"), !context.Attr<bool>("is_planar")),
                         context.Attr<bool>("steps_by_scale")) {}
 
   simd::Between Source(int axis, int64_t i) const {
@@ -16,6 +16,40 @@ struct ResizePlan : InterpolateSpec {
     return {taps.index[0], taps.index[taps.count - 1], taps.weight[1]};
   }
 };
+
+float Mixed(float first, float second, float fraction) {
+  return first * (1 - fraction) + second * fraction;
+}
+
+// Vectors cannot run along one channel, so rows are stretched first, each once, and then mixed.
+void ResizePlanes(const CPUContext& ctx, const ResizePlan& plan, const float* input,
+                  const simd::Between* columns, float* output) {
+  const int64_t height = plan.out.size[kHeight], width = plan.out.size[kWidth];
+  const Temporary scratch(ctx, {ctx.threads(), 2, width});
+  const auto run = [&](int64_t begin, int64_t end, int worker) {
+    int64_t held[2] = {-1, -1};
+    const auto stretched = [&](int64_t line) {
+      float* row = scratch.data() + (2 * worker + line % 2) * width;
+      const float* source = input + line * plan.in.size[kWidth];
+      if (std::exchange(held[line % 2], line) == line) return row;
+      for (int64_t i = 0; i < width; ++i) {
+        const auto [first, second, fraction] = columns[i];
+        row[i] = first == second ? source[first] : Mixed(source[first], source[second], fraction);
+      }
+      return row;
+    };
+    for (int64_t line = begin; line < end; ++line) {
+      const auto [first, second, fraction] = plan.Source(kHeight, line % height);
+      const int64_t top = line / height * plan.in.size[kHeight];
+      const float *above = stretched(top + first), *below = stretched(top + second);
+      float* out = output + line * width;
+      if (first == second) std::copy_n(above, width, out);
+      for (int64_t i = 0; first != second && i < width; ++i)
+        out[i] = Mixed(above[i], below[i], fraction);
+    }
+  };
+  ctx.ParallelFor(plan.in.batch * plan.in.channels * height, static_cast<double>(width), run);
+}
 
 template <typename T, typename Context>
 void Resize(const Context& ctx, const DenseTensor& x, const ResizePlan& plan, DenseTensor* out) {
@@ -26,6 +60,8 @@ void Resize(const Context& ctx, const DenseTensor& x, const ResizePlan& plan, De
   const Temporary table(ctx, {width, sizeof(simd::Between) / sizeof(float)});
   auto* columns = reinterpret_cast<simd::Between*>(table.data());
   for (int64_t i = 0; i < width; ++i) columns[i] = plan.Source(kWidth, i);
+  if (channels == 1 || !plan.in.channels_last)
+    return ResizePlanes(ctx, plan, input, columns, output);
   ctx.ParallelFor(plan.in.batch * height, 2 * kNanosPerElement * width * (channels + 8),
                   [&](int64_t begin, int64_t end, int) {
                     for (int64_t line = begin; line < end; ++line) {

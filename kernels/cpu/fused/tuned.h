@@ -3,6 +3,7 @@
 #pragma once
 
 #include "framework/core/cpu_context.h"
+#include "framework/os/instructions.h"
 #include "framework/registry/kernel_function.h"
 #include "kernels/cpu/simd/conv.h"
 #include "kernels/cpu/simd/elementwise.h"
@@ -61,6 +62,7 @@ void RunTasks(const CPUContext& ctx, const simd::Tasks& tasks, const Body& body)
   const Temporary scratch(ctx, {ctx.threads(), each});
   ctx.ParallelFor(tasks.count, static_cast<double>(tasks.cost) * kNanosPerFlop,
                   [&](int64_t begin, int64_t end, int worker) {
+                    const FlushingSubnormals flushing;
                     body(begin, end, scratch.data() + worker * each);
                   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/simd/elementwise.h"
 #include "kernels/cpu/simd/pack.h"
 
 namespace scull::simd {
@@ -176,6 +177,23 @@ class Planar final : public ConvMethod {
 
 }  // namespace
 
+const float* PaddedRun(const float* row, int64_t width, int64_t channels, int64_t first,
+                       int64_t count, float* spare) {
+  if (first >= 0 && first + count <= width) return row + first * channels;
+  std::fill_n(spare, count * channels, 0.0f);
+  const int64_t from = std::max<int64_t>(first, 0), to = std::min(first + count, width);
+  if (from < to)
+    std::copy(row + from * channels, row + to * channels, spare + (from - first) * channels);
+  return spare;
+}
+
+void FinishPixels(const Conv& conv, float* sums, int64_t first, int64_t count) {
+  const int64_t channels = conv.out_channels, at = first * channels;
+  const auto [bias, residual, slopes, activation] = conv.epilogue.At(at, 0);
+  if (residual) Binary(BinaryOp::kAdd, {sums, 0}, {residual, 0}, sums, 1, count * channels);
+  Activate(activation, slopes, sums, conv.output + at, count, channels, channels);
+}
+
 const ConvMethod& DirectConv() {
   static constexpr Direct kMethod;
   return kMethod;
@@ -192,9 +210,14 @@ const ConvMethod& ChooseMethod(const Conv& conv) {
   if (conv.groups > 1 && conv.groups == conv.in_channels && conv.groups == conv.out_channels) {
     return DepthwiseConv();
   }
-  if (conv.groups == 1 && w.height == 3 && w.width == 3 && w.stride_y == 1 && w.stride_x == 1 &&
-      w.dilation_y == 1 && w.dilation_x == 1 &&
-      std::min(conv.in_channels, conv.out_channels) >= kMaxLanes) {
+  const bool steps_by_one = conv.groups == 1 && w.stride_x == 1 && w.dilation_x == 1;
+  const int64_t lanes = Panels(2).padded_columns();
+  if (steps_by_one && w.width >= 3 && conv.in_channels <= lanes / 2 &&
+      conv.out_channels <= lanes / 2) {
+    return BandedConv();
+  }
+  if (steps_by_one && w.height == w.width && w.width % 3 == 0 && w.width <= 9 && w.stride_y == 1 &&
+      w.dilation_y == 1 && std::min(conv.in_channels, conv.out_channels) >= kMaxLanes) {
     // Tiles of 4 need a quarter of the multiplications but four times the weights. Wide layers see
     // small images, where reading the weights is what takes the time.
     return WinogradConv(conv.in_channels * conv.out_channels <= 160 * 160 ? 4 : 2);

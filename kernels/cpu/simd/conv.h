@@ -1,5 +1,5 @@
-// Convolution of NHWC images. There are five methods, chosen from the filter alone, so that weights
-// are packed once whatever the size of the images, and a new size needs no preparation.
+// Convolution of NHWC images. There are several methods, chosen from the filter alone, so that
+// weights are packed once whatever the size of the images, and a new size needs no preparation.
 #pragma once
 
 #include "kernels/cpu/simd/common.h"
@@ -39,9 +39,17 @@ class ConvMethod {
 
 const ConvMethod& DirectConv();            // any convolution, as a matrix product
 const ConvMethod& PlanarConv();            // a first layer, straight from NCHW
-const ConvMethod& WinogradConv(int tile);  // 3x3, in output tiles of side 2 or 4
-const ConvMethod& DepthwiseConv();         // one filter for each channel
-const ConvMethod& TransposedConv();        // conv2d_transpose; the window slides over the output
+const ConvMethod& WinogradConv(int tile);  // sides of 3, 6 or 9, in output tiles of side 2 or 4
+const ConvMethod& BandedConv();      // few filters, in one group, with no stride or dilation across
+const ConvMethod& DepthwiseConv();   // one filter for each channel
+const ConvMethod& TransposedConv();  // conv2d_transpose; the window slides over the output
+
+// For the methods. Pixels [first, first + count) of a row, with zeros beyond its ends. They are
+// copied to `spare` only if that is needed.
+const float* PaddedRun(const float* row, int64_t width, int64_t channels, int64_t first,
+                       int64_t count, float* spare);
+// Takes sums that have their bias through the rest of the epilogue, into the output.
+void FinishPixels(const Conv& conv, float* sums, int64_t first, int64_t count);
 
 // Reads only the channels and the window's size, strides and dilations.
 const ConvMethod& ChooseMethod(const Conv& conv);

@@ -1,3 +1,7 @@
+// With a stride of s, an output row falls into blocks of s pixels. Block q gets something from the
+// input pixels q, q - 1 and so on, as far back as the filter reaches. So the blocks are the rows of
+// an ordinary product, whose depth runs over those pixels. There is one group.
+
 #include <algorithm>
 
 #include "kernels/cpu/simd/conv.h"
@@ -7,109 +11,131 @@
 namespace scull::simd {
 namespace {
 
-// Each row of the filter is one matrix, which turns an input pixel into `width` output pixels.
-// A task is one row of the output: it sums the products of the input rows that reach it.
-// There is one group.
+struct BlockSizes {
+  explicit BlockSizes(const Conv& conv)
+      : reach((conv.window.width - 1) * conv.window.dilation_x / conv.window.stride_x + 1),
+        depth(reach * conv.in_channels),
+        columns(conv.window.stride_x * conv.out_channels),
+        first(conv.window.pad_left / conv.window.stride_x),
+        end(CeilDiv(conv.window.pad_left + conv.window.out_width, conv.window.stride_x)),
+        per_task(EvenBlock(std::max<int64_t>(end - first, 1),
+                           std::max<int64_t>(8192 / std::max(depth, columns), 96), kRowStep, 1)),
+        per_line(CeilDiv(end - first, per_task)) {}
+
+  int64_t reach, depth, columns;  // in input pixels; and the sizes of one filter row's matrix
+  int64_t first, end;             // the blocks that the output overlaps
+  int64_t per_task, per_line;
+};
+
+// A task is a run of blocks in one row of the output.
 class Transposed final : public ConvMethod {
  public:
   const char* name() const override { return "transposed"; }
 
   int64_t PackedSize(const Conv& conv) const override {
-    return conv.window.height * simd::PackedSize(conv.in_channels, Columns(conv));
+    const BlockSizes sizes(conv);
+    return conv.window.height * simd::PackedSize(sizes.depth, sizes.columns);
   }
 
   // The filter is [in_channels, out_channels, height, width].
   void Pack(const Conv& conv, const float* filter, const float* scales,
             float* packed) const override {
     const Window& w = conv.window;
-    const Panels panels(Columns(conv));
-    for (int64_t ky = 0; ky < w.height; ++ky) {
-      for (int64_t p = 0; p < panels.count(); ++p) {
-        for (int64_t in = 0; in < conv.in_channels; ++in) {
-          for (int64_t n = panels.start(p); n < panels.start(p + 1); ++n) {
-            const int64_t kx = n / conv.out_channels, out = n % conv.out_channels;
+    const BlockSizes sizes(conv);
+    const Panels panels(sizes.columns);
+    for (int64_t part = 0; part < w.height * panels.count(); ++part) {
+      const int64_t ky = part / panels.count(), p = part % panels.count();
+      for (int64_t n = panels.start(p); n < panels.start(p + 1); ++n) {
+        const int64_t out = n % conv.out_channels;
+        float* column = packed + n - panels.start(p);
+        for (int64_t back = sizes.reach - 1; back >= 0; --back) {
+          const int64_t x = back * w.stride_x + n / conv.out_channels, kx = x / w.dilation_x;
+          const bool is_tap = n < sizes.columns && x % w.dilation_x == 0 && kx < w.width;
+          for (int64_t in = 0; in < conv.in_channels; ++in, column += panels.width(p)) {
             const int64_t at = ((in * conv.out_channels + out) * w.height + ky) * w.width + kx;
-            *packed++ = kx < w.width ? filter[at] * (scales ? scales[out] : 1) : 0;
+            *column = is_tap ? filter[at] * (scales ? scales[out] : 1) : 0;
           }
         }
       }
+      packed += sizes.depth * panels.width(p);
     }
   }
 
   Tasks Split(const Conv& conv, int) const override {
     const Window& w = conv.window;
-    return {w.batch * w.out_height,
-            2 * CeilDiv(w.height, w.stride_y) * w.in_width * conv.in_channels * Columns(conv),
-            std::max<int64_t>(w.in_width, 2) * Columns(conv)};
+    const BlockSizes sizes(conv);
+    return {
+        w.batch * w.out_height * sizes.per_line,
+        2 * CeilDiv(w.height, w.stride_y) * sizes.per_task * sizes.depth * sizes.columns,
+        (sizes.per_task + 2) * sizes.columns + (sizes.per_task + sizes.reach) * conv.in_channels};
   }
 
   void Run(const Conv& conv, int, int64_t begin, int64_t end, float* scratch) const override {
     const Window& w = conv.window;
-    const bool tiles_exactly = w.height == w.stride_y && w.width == w.stride_x &&
-                               w.dilation_y == 1 && w.dilation_x == 1 && w.pad_top == 0 &&
-                               w.pad_left == 0 && w.out_height == w.in_height * w.height &&
-                               w.out_width == w.in_width * w.width;
-    if (tiles_exactly) return RunInPlace(conv, begin, end, scratch);
-    for (int64_t line = begin; line < end; ++line) SumRow(conv, line, scratch);
-  }
-
- private:
-  static int64_t Columns(const Conv& conv) { return conv.window.width * conv.out_channels; }
-
-  static Gemm RowProduct(const Conv& conv, int64_t in_line, int64_t ky, float* out) {
-    return {.rows = conv.window.in_width,
-            .depth = conv.in_channels,
-            .columns = Columns(conv),
-            .a = conv.input + in_line * conv.window.in_width * conv.in_channels,
-            .a_stride = conv.in_channels,
-            .b = conv.weights + ky * simd::PackedSize(conv.in_channels, Columns(conv)),
-            .c = out,
-            .c_stride = Columns(conv),
-            .epilogue = {}};
-  }
-
-  // When the windows neither overlap nor leave gaps, the product is the output row itself.
-  static void RunInPlace(const Conv& conv, int64_t begin, int64_t end, float* scratch) {
-    const Window& w = conv.window;
-    Epilogue epilogue = conv.epilogue;
+    const BlockSizes sizes(conv);
+    Epilogue epilogue = conv.epilogue;  // for rows that are blocks
     for (const float** per_channel : {&epilogue.bias, &epilogue.slopes}) {
-      if (!*per_channel) continue;
-      for (int64_t kx = 0; kx < w.width; ++kx) {
-        std::copy_n(*per_channel, conv.out_channels, scratch + kx * conv.out_channels);
+      for (int64_t x = 0; *per_channel && x < w.stride_x; ++x) {
+        std::copy_n(*per_channel, conv.out_channels, scratch + x * conv.out_channels);
       }
-      *per_channel = scratch;
-      scratch += Columns(conv);
+      if (*per_channel) *per_channel = scratch;
+      scratch += sizes.columns;
     }
-    for (int64_t line = begin; line < end; ++line) {
-      const int64_t at = line * w.out_width * conv.out_channels;
-      Gemm gemm = RowProduct(conv, line / w.height, line % w.height, conv.output + at);
+    const bool tiles_exactly = w.height == w.stride_y && w.dilation_y == 1 && sizes.reach == 1 &&
+                               w.pad_top == 0 && w.pad_left == 0 &&
+                               w.out_height == w.in_height * w.height &&
+                               w.out_width == w.in_width * w.stride_x;
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t line = task / sizes.per_line;
+      const int64_t first = sizes.first + task % sizes.per_line * sizes.per_task;
+      const int64_t count = std::min(sizes.per_task, sizes.end - first);
+      if (!tiles_exactly) {
+        SumBlocks(conv, sizes, line, first, count, epilogue.bias, scratch);
+        continue;
+      }
+      const int64_t at = (line * w.in_width + first) * sizes.columns;
+      Gemm gemm = BlockProduct(conv, sizes, count, line % w.height, conv.output + at);
+      gemm.a = conv.input + (line / w.height * w.in_width + first) * conv.in_channels;
       gemm.epilogue = epilogue.At(at, 0);
       Multiply(gemm);
     }
   }
 
-  static void SumRow(const Conv& conv, int64_t line, float* products) {
+ private:
+  static Gemm BlockProduct(const Conv& conv, const BlockSizes& sizes, int64_t count, int64_t ky,
+                           float* out) {
+    return {.rows = count,
+            .depth = sizes.depth,
+            .columns = sizes.columns,
+            .a_stride = conv.in_channels,
+            .b = conv.weights + ky * simd::PackedSize(sizes.depth, sizes.columns),
+            .c = out,
+            .c_stride = sizes.columns};
+  }
+
+  static void SumBlocks(const Conv& conv, const BlockSizes& sizes, int64_t line, int64_t first,
+                        int64_t count, const float* bias, float* sums) {
     const Window& w = conv.window;
-    const int64_t channels = conv.out_channels, size = w.out_width * channels;
-    const auto [bias, residual, slopes, activation] = conv.epilogue.At(line * size, 0);
-    float* out = conv.output + line * size;
-    residual ? std::copy_n(residual, size, out) : std::fill_n(out, size, 0.0f);
+    float* staged = sums + count * sizes.columns;
+    bool has_sums = false;
     for (int64_t ky = 0; ky < w.height; ++ky) {
       const int64_t y = line % w.out_height + w.pad_top - ky * w.dilation_y;
       if (y < 0 || y % w.stride_y != 0 || y / w.stride_y >= w.in_height) continue;
-      Multiply(RowProduct(conv, line / w.out_height * w.in_height + y / w.stride_y, ky, products));
-      const float* product = products;
-      for (int64_t in_x = 0; in_x < w.in_width; ++in_x) {
-        for (int64_t kx = 0; kx < w.width; ++kx, product += channels) {
-          const int64_t x = in_x * w.stride_x - w.pad_left + kx * w.dilation_x;
-          if (x < 0 || x >= w.out_width) continue;
-          float* pixel = out + x * channels;
-          Binary(BinaryOp::kAdd, {pixel, 0}, {product, 0}, pixel, 1, channels);
-        }
-      }
+      const int64_t in_line = line / w.out_height * w.in_height + y / w.stride_y;
+      Gemm gemm = BlockProduct(conv, sizes, count, ky, sums);
+      gemm.a =
+          PaddedRun(conv.input + in_line * w.in_width * conv.in_channels, w.in_width,
+                    conv.in_channels, first - sizes.reach + 1, count + sizes.reach - 1, staged);
+      gemm.epilogue = {.bias = has_sums ? nullptr : bias, .residual = has_sums ? sums : nullptr};
+      Multiply(gemm);
+      has_sums = true;
     }
-    if (bias) Binary(BinaryOp::kAdd, {out, channels}, {bias, 0}, out, w.out_width, channels);
-    Activate(activation, slopes, out, out, w.out_width, channels, channels);
+    for (int64_t i = 0; !has_sums && i < count * sizes.columns; ++i) {
+      sums[i] = bias ? bias[i % sizes.columns] : 0;
+    }
+    const int64_t left = first * w.stride_x - w.pad_left, x = std::max<int64_t>(left, 0);
+    FinishPixels(conv, sums + (x - left) * conv.out_channels, line * w.out_width + x,
+                 std::min(left + count * w.stride_x, w.out_width) - x);
   }
 };
 

@@ -1,7 +1,10 @@
 // Winograd's minimal filtering for 3x3 filters (Lavin and Gray, "Fast Algorithms for Convolutional
 // Neural Networks"). A square of inputs of side tile + 2 is transformed so that convolution becomes
 // one multiplication per point; across channels, that is one matrix product per point.
+// A larger filter is a sum of 3x3 pieces, whose products are added before they are transformed
+// back.
 #include <algorithm>
+#include <vector>
 
 #include "kernels/cpu/simd/conv.h"
 #include "kernels/cpu/simd/elementwise.h"
@@ -233,33 +236,42 @@ void ConvolveTiles(const Conv& conv, int64_t first, int64_t count, float* scratc
   };
   const int64_t in_stride = PointStride(count, conv.in_channels);
   const int64_t out_stride = PointStride(count, conv.out_channels);
-  // A point's products overwrite the inputs of the points before it, which are still in cache.
-  const int64_t lead = out_stride + (kPoints - 1) * std::max<int64_t>(0, out_stride - in_stride);
+  const int64_t pieces = w.taps() / 9;
+  // With one piece, a point's products overwrite the inputs of the points before it, which are
+  // still in cache.
+  const int64_t overlap = pieces == 1 ? std::min(in_stride, out_stride) : 0;
   float* products = scratch;
-  float* inputs = scratch + lead;
+  float* inputs = scratch + out_stride + (kPoints - 1) * (out_stride - overlap);
   float* zeros = inputs + kPoints * in_stride;
   std::fill_n(zeros, conv.in_channels, 0.0f);
 
-  for (int64_t i = 0; i < count; ++i) {
-    ScatterInput<kTile>(conv, position(first + i), zeros, inputs + i * conv.in_channels, in_stride);
-  }
-  const bool is_large = w.in_height * w.in_width * conv.in_channels > kCachedFloats;
+  const bool is_large = pieces == 1 && w.in_height * w.in_width * conv.in_channels > kCachedFloats;
   const int64_t matrix = PackedSize(conv.in_channels, conv.out_channels);
-  for (int point = 0; point < kPoints; ++point) {
-    // The products leave memory idle, so the next block's input is fetched between them.
-    for (int64_t i = point; i < count * kTile && is_large; i += kPoints) {
-      PrefetchTileRow<kTile>(conv, position(first + count + i % count), i / count);
+  for (int64_t piece = 0; piece < pieces; ++piece) {
+    for (int64_t i = 0; i < count; ++i) {
+      TilePosition tile = position(first + i);
+      tile.y += piece * 3 / w.width * 3;
+      tile.x += piece * 3 % w.width;
+      ScatterInput<kTile>(conv, tile, zeros, inputs + i * conv.in_channels, in_stride);
     }
-    Multiply({.rows = count,
-              .depth = conv.in_channels,
-              .columns = conv.out_channels,
-              .a = inputs + point * in_stride,
-              .a_stride = conv.in_channels,
-              .b = conv.weights + point * matrix,
-              .next_b = conv.weights + (point + 1) % kPoints * matrix,
-              .c = products + point * out_stride,
-              .c_stride = conv.out_channels,
-              .epilogue = {}});
+    for (int point = 0; point < kPoints; ++point) {
+      // The products leave memory idle, so the next block's input is fetched between them.
+      for (int64_t i = point; i < count * kTile && is_large; i += kPoints) {
+        PrefetchTileRow<kTile>(conv, position(first + count + i % count), i / count);
+      }
+      const int64_t index = piece * kPoints + point;
+      float* sums = products + point * out_stride;
+      Multiply({.rows = count,
+                .depth = conv.in_channels,
+                .columns = conv.out_channels,
+                .a = inputs + point * in_stride,
+                .a_stride = conv.in_channels,
+                .b = conv.weights + index * matrix,
+                .next_b = conv.weights + (index + 1) % (pieces * kPoints) * matrix,
+                .c = sums,
+                .c_stride = conv.out_channels,
+                .epilogue = {.residual = piece > 0 ? sums : nullptr}});
+    }
   }
   for (int64_t i = 0; i < count; ++i) {
     GatherOutput<kTile>(conv, position(first + i), products + i * conv.out_channels, out_stride);
@@ -293,20 +305,30 @@ class Winograd final : public ConvMethod {
   const char* name() const override { return tile_ == 4 ? "winograd4" : "winograd2"; }
 
   int64_t PackedSize(const Conv& conv) const override {
-    return points_ * simd::PackedSize(conv.in_channels, conv.out_channels);
+    return Pieces(conv) * points_ * simd::PackedSize(conv.in_channels, conv.out_channels);
   }
 
   void Pack(const Conv& conv, const float* filter, const float* scales,
             float* packed) const override {
-    HWY_DYNAMIC_DISPATCH(PackImpl)(tile_, conv, filter, scales, packed);
+    const int64_t side = conv.window.width, pieces = Pieces(conv);
+    std::vector<float> part(pieces > 1 ? conv.out_channels * conv.in_channels * 9 : 0);
+    for (int64_t piece = 0; piece < pieces; ++piece, packed += PackedSize(conv) / pieces) {
+      const float* corner = filter + piece * 3 / side * 3 * side + piece * 3 % side;
+      for (int64_t row = 0; row < std::ssize(part) / 3; ++row) {
+        std::copy_n(corner + (row / 3 * side + row % 3) * side, 3, part.data() + 3 * row);
+      }
+      HWY_DYNAMIC_DISPATCH(PackImpl)(tile_, conv, pieces > 1 ? part.data() : filter, scales,
+                                     packed);
+    }
   }
 
   Tasks Split(const Conv& conv, int threads) const override {
     const int64_t block = Block(conv, threads);
     const int64_t widest = std::max(conv.in_channels, conv.out_channels);
     return {CeilDiv(Tiles(conv.window), block),
-            2 * block * points_ * conv.in_channels * conv.out_channels,
-            (points_ + 1) * (block * widest + 3 * kMaxLanes) + conv.in_channels};
+            2 * block * Pieces(conv) * points_ * conv.in_channels * conv.out_channels,
+            (Pieces(conv) > 1 ? 2 * points_ : points_ + 1) * (block * widest + 3 * kMaxLanes) +
+                conv.in_channels};
   }
 
   void Run(const Conv& conv, int threads, int64_t begin, int64_t end,
@@ -319,6 +341,8 @@ class Winograd final : public ConvMethod {
   }
 
  private:
+  static int64_t Pieces(const Conv& conv) { return conv.window.taps() / 9; }
+
   int64_t Tiles(const Window& w) const {
     return w.batch * CeilDiv(w.out_height, tile_) * CeilDiv(w.out_width, tile_);
   }

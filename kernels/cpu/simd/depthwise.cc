@@ -155,6 +155,8 @@ void ConvolveRow(const Conv& conv, const float* input, int64_t ring, int64_t out
   Activate(epilogue.activation, epilogue.slopes, output, output, w.out_width, channels, channels);
 }
 
+int64_t DepthwiseLanes() { return kLanes; }
+
 void DepthwiseImpl(const Conv& conv, const float* input, int64_t ring, int64_t first, int64_t end,
                    float* output, const Epilogue& epilogue) {
   const Window& w = conv.window;
@@ -209,9 +211,17 @@ HWY_AFTER_NAMESPACE();
 namespace scull::simd {
 
 HWY_EXPORT(DepthwiseImpl);
+HWY_EXPORT(DepthwiseLanes);
 
 void DepthwiseRows(const Conv& conv, const float* input, int64_t ring, int64_t first, int64_t end,
                    float* output, const Epilogue& epilogue) {
+  // Tiles need a whole vector of channels, which a narrower target may still have.
+  constexpr decltype(&DepthwiseRows) kWith8 = HWY_CHOOSE_AVX2(DepthwiseImpl);
+  constexpr decltype(&DepthwiseRows) kWith4 = HWY_CHOOSE_SSE4(DepthwiseImpl);
+  const auto narrower = conv.in_channels >= 8 ? kWith8 : conv.in_channels >= 4 ? kWith4 : nullptr;
+  if (narrower && conv.in_channels < HWY_DYNAMIC_DISPATCH(DepthwiseLanes)()) {
+    return narrower(conv, input, ring, first, end, output, epilogue);
+  }
   HWY_DYNAMIC_DISPATCH(DepthwiseImpl)(conv, input, ring, first, end, output, epilogue);
 }
 

@@ -159,6 +159,8 @@ HWY_NOINLINE void MultiplyPanel(const Gemm& panel) {
       int64_t k = 0;
       for (; kAddressing != Addressing::kOffsets && k + 4 <= length; k += 4) {
         Prefetch(ahead);
+        for (uint32_t more = 64; HWY_UNLIKELY(more < ahead_step); more += 64)
+          Prefetch(ahead + more);
         ahead += ahead_step;
         SCULL_UNROLL for (int i = 0; i < 4; ++i, b += kWidth) {
           Accumulate<kRows, kVectors>(a, k + i, b, sums);

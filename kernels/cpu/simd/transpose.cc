@@ -30,22 +30,37 @@ HWY_INLINE void Transpose4x4(const float* in, int64_t in_stride, float* out, int
 #endif
 }
 
+// Four rows by four columns, or what is left of that at an edge.
+HWY_INLINE void TransposeBlock(const float* in, int64_t rows, int64_t columns, int64_t in_stride,
+                               float* out, int64_t out_stride) {
+  if (rows >= 4 && columns >= 4) return Transpose4x4(in, in_stride, out, out_stride);
+  for (int64_t j = 0; j < std::min<int64_t>(columns, 4); ++j) {
+    SCULL_UNROLL for (int64_t i = 0; i < 4; ++i) {
+      if (i < rows) out[j * out_stride + i] = in[i * in_stride + j];
+    }
+  }
+}
+
+// Lines that lie far apart may all fall into one set of the cache. So on the side with the longer
+// stride, each line is finished before the next is begun.
 void TransposeImpl(const float* in, int64_t rows, int64_t columns, int64_t in_stride, float* out,
                    int64_t out_stride) {
-  // A strip of columns at a time, so that the lines being written stay in cache until they are
-  // full.
   constexpr int64_t kStrip = 64;
+  const auto turn = [=](int64_t i, int64_t j) HWY_ATTR {
+    TransposeBlock(in + i * in_stride + j, rows - i, columns - j, in_stride,
+                   out + j * out_stride + i, out_stride);
+  };
+  if (out_stride > in_stride) {
+    for (int64_t first = 0; first < rows; first += kStrip) {
+      for (int64_t j = 0; j < columns; j += 4) {
+        for (int64_t i = first; i < std::min(rows, first + kStrip); i += 4) turn(i, j);
+      }
+    }
+    return;
+  }
   for (int64_t first = 0; first < columns; first += kStrip) {
-    const int64_t end = std::min(columns, first + kStrip);
     for (int64_t i = 0; i < rows; i += 4) {
-      const int64_t height = std::min<int64_t>(4, rows - i);
-      int64_t j = first;
-      for (; height == 4 && j + 4 <= end; j += 4) {
-        Transpose4x4(in + i * in_stride + j, in_stride, out + j * out_stride + i, out_stride);
-      }
-      for (; j < end; ++j) {
-        for (int64_t r = i; r < i + height; ++r) out[j * out_stride + r] = in[r * in_stride + j];
-      }
+      for (int64_t j = first; j < std::min(columns, first + kStrip); j += 4) turn(i, j);
     }
   }
 }

@@ -180,10 +180,6 @@ using paddle::DataType;
 using paddle::GPUPlace;
 using paddle::Place;
 using paddle::SizeOf;
-namespace dtype {
-using paddle::bfloat16;
-using paddle::float16;
-}  // namespace dtype
 }  // namespace phi
 
 #undef SCULL_FOR_EACH_ELEMENT_TYPE
