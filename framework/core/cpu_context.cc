@@ -31,11 +31,14 @@ CPUContext::~CPUContext() = default;
 
 void CPUContext::Share(int64_t count, double cost,
                        FunctionRef<void(int64_t, int64_t, int)> body) const {
-  // Several ranges a thread even out the load, as long as each is worth its hand-over.
-  constexpr double kMostRangesPerThread = 8;
-  const double worthwhile = static_cast<double>(count) * cost / (kWorthSharing * 2 * threads_);
+  // Several ranges a thread even out the load, as long as each is worth its hand-over. A small job
+  // leaves some of many threads out.
+  constexpr double kMostRangesPerThread = 8, kShortestRange = 4000;
+  const double total = static_cast<double>(count) * cost;
+  const double worthwhile = total / (3 * kShortestRange * threads_);
   const auto per_thread = static_cast<int64_t>(std::clamp(worthwhile, 1.0, kMostRangesPerThread));
-  const int64_t ranges = std::min(count, per_thread * threads_);
+  const auto most = static_cast<int64_t>(std::clamp(total / kShortestRange, 2.0, 1e6));
+  const int64_t ranges = std::min({count, per_thread * threads_, most});
   const auto start = [&](int64_t range) {
     return count / ranges * range + count % ranges * range / ranges;
   };

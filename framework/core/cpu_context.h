@@ -47,7 +47,7 @@ class SCULL_API CPUContext final : public DeviceContext {
   void ReturnFreeMemory() const override;
 
  private:
-  static constexpr double kWorthSharing = 6000;
+  static constexpr double kWorthSharing = 16000;
 
   [[gnu::noinline]] void Share(int64_t count, double cost,
                                FunctionRef<void(int64_t, int64_t, int)> body) const;

@@ -3,6 +3,7 @@
 #include "ops/fused/elementwise.h"
 
 #include "framework/registry/op_traits.h"
+#include "ops/math/reduce.h"
 #include "ops/rules.h"
 
 namespace scull::fused {
@@ -26,6 +27,14 @@ void SoftmaxShape(InferShapeContext& context) {
   const DDim& x = context.GetInputDim("X");
   (x.empty() ? DDim{1} : x).Axis(context.Attr<int64_t>("axis"));
   SameAsX(context);
+}
+
+void LastAxisShape(InferShapeContext& context) {
+  DDim dims = context.GetInputDim("X");
+  const int64_t length = std::exchange(dims[dims.Axis(-1)], 1);
+  if (!context.Attr<bool>("keepdims")) dims.erase(dims.size() - 1);
+  SCULL_ENFORCE(length > 0 || dims.Product() == 0, "an empty axis has no largest element");
+  context.SetOutputDim("Out", dims, IndexType(context));
 }
 
 void LayerNormShape(InferShapeContext& context) {
@@ -75,6 +84,14 @@ SCULL_PURE_OP(_softmax, "Softmax along an axis.")
     .Output("Out").RankOf("X")
     .Inexact()
     .Shape(SoftmaxShape);
+
+SCULL_PURE_OP(_arg_max, "arg_max along the last axis.")
+    .Input("X")
+    .Attr<bool>("keepdims")
+    .Attr<DataType>("dtype")
+    .Output("Out").OfType(DeclaredIndexType)
+    .Stepwise()
+    .Shape(LastAxisShape);
 
 SCULL_PURE_OP(_layer_norm, "Normalises over the axes from `axis` on.")
     .Input("X").With(MayBeOverwritten)

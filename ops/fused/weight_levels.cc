@@ -48,22 +48,22 @@ std::optional<float> FindStep(const float* weights, int64_t count, int8_t* level
 std::optional<WeightLevels> FindLevels(const DenseTensor& weights, int axis) {
   const DDim& dims = weights.dims();
   const int64_t filters = dims[axis], depth = weights.numel() / filters;
-  const int64_t run = dims.Product(axis + 1, dims.size());
   WeightLevels found;
   int8_t* levels = found.levels.mutable_data<int8_t>({filters, depth});
   // Filters along axis 1 are gathered a few at a time, so that each cache line is read once.
   constexpr int64_t kBatch = 16;
-  std::vector<float> gathered(axis == 0 ? 0 : std::min(kBatch, filters) * depth);
+  const int64_t pitch = axis == 0 ? depth : depth | 16;  // an odd number of cache lines, or nearly
+  std::vector<float> gathered(axis == 0 ? 0 : std::min(kBatch, filters) * pitch);
   for (int64_t first = 0; first < filters; first += kBatch) {
     const int64_t count = std::min(kBatch, filters - first);
-    const float* batch = weights.data<float>() + first * run;
-    for (int64_t k = 0; axis == 1 && k < depth; ++k) {
-      const float* across = batch + k / run * filters * run + k % run;
-      for (int64_t i = 0; i < count; ++i) gathered[i * depth + k] = across[i * run];
+    const float* batch = axis == 0 ? weights.data<float>() + first * depth : gathered.data();
+    const float* row = weights.data<float>() + first;
+    for (int64_t k = 0; axis == 1 && k < depth; ++k, row += filters) {
+      __builtin_prefetch(row + std::min<int64_t>(16, depth - 1 - k) * filters);
+      for (int64_t i = 0; i < count; ++i) gathered[i * pitch + k] = row[i];
     }
-    if (axis == 1) batch = gathered.data();
     for (int64_t i = 0; i < count; ++i) {
-      const auto step = FindStep(batch + i * depth, depth, levels + (first + i) * depth);
+      const auto step = FindStep(batch + i * pitch, depth, levels + (first + i) * depth);
       if (!step) return {};
       found.steps.push_back(*step);
     }

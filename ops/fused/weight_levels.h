@@ -14,7 +14,8 @@ struct WeightLevels {
 };
 
 // Exports store quantised weights in many ways, but all of them fold to floats that lie on a grid.
-// This finds the grid of each filter, if all have one. Filters are slices along axis 0 or 1.
+// This finds the grid of each filter, if all have one. Filters are slices along axis 0, or
+// the columns of a matrix.
 std::optional<WeightLevels> FindLevels(const DenseTensor& weights, int axis = 0);
 
 }  // namespace scull

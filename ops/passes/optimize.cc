@@ -3,6 +3,7 @@
 #include "framework/registry/op_table.h"
 #include "ops/import/users_ops.h"
 #include "ops/passes/bodies.h"
+#include "ops/passes/growing_caches.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/queries.h"
 
@@ -36,6 +37,7 @@ Model Optimize(Model model, const Place& place, const std::vector<std::string>& 
       plain_ops->push_back({OwnOpName(node->type), WhyPlain(*node)});
     }
   };
+  if (kept.empty()) AppendToCaches(model, place);
   Compilation compilation(model, place, limits);
   OptimizeBodies(model, kept, compilation, optimize);
   Graph graph(std::move(model), kept, compilation);

@@ -1,3 +1,4 @@
+#include "framework/core/complex_types.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/queries.h"
 
@@ -21,7 +22,8 @@ bool IsCopy(const Graph& graph, const OpDesc& op) {
   }
   if (op.type == "moving_average_abs_max_scale") return !op.Outputs("Out").empty();
   return op.type == "assign" ||
-         (op.type == "scale" && op.Attr<float>("scale") == 1 && op.Attr<float>("bias") == 0);
+         (op.type == "scale" && op.Attr<float>("scale") == 1 && op.Attr<float>("bias") == 0 &&
+          !IsComplex(graph.TypeOf(op.Input("X")).dtype));  // 0 times an infinite part is NaN
 }
 
 }  // namespace
@@ -32,7 +34,10 @@ void RemoveCopies(Graph& graph) {
     if (node->type == "dropout") DropoutToScale(graph, node);
     if (!IsCopy(graph, *node)) continue;
     const std::string& copy = ResultOf(*node);
-    if (graph.IsNamedOutside(copy)) continue;
+    if (graph.IsNamedOutside(copy)) {  // as is the `scale` that Paddle puts before each output
+      graph.Replace(node, {"assign", {{"X", node->Inputs("X")}}, {{"Out", {copy}}}});
+      continue;
+    }
     graph.Redirect(copy, node->Input("X"));
     graph.Remove(node);
   }

@@ -33,6 +33,10 @@ class Tuner {
     if (IsBasicArithmetic(*node)) return TuneArithmetic(node);
     if (IsOneOf(*node, {"matmul", "matmul_v2"})) return TuneProduct(node);
     if (node->type == "grid_sampler") return TuneSampling(node);
+    if (node->type == "arg_max" &&
+        Require(node, RunsAlongLastAxis(*node), "its axis is not the last")) {
+      TuneAlone(node, "_arg_max", {{"keepdims", "keepdims"}, {"dtype", "dtype"}});
+    }
     if (node->type == "softmax") TuneAlone(node, "_softmax", {{"axis", "axis"}});
     if (node->type == "transpose2") TuneAlone(node, "_transpose", {{"order", "axis"}});
     if (node->type == "layer_norm") {
@@ -59,7 +63,7 @@ class Tuner {
   void TuneResize(Graph::Node* node) {
     const auto method = node->Attr<std::string_view>("interp_method");
     const bool is_planar = SaysNchw(*node, "data_layout");
-    const bool is_image = graph_.TypeOf(node->Input("X")).rank == 4 &&
+    const bool is_image = (method == "bilinear" || graph_.TypeOf(node->Input("X")).rank == 4) &&
                           !node->inputs.contains("data_layout") &&
                           (is_planar || node->Attr<std::string_view>("data_layout") == "NHWC");
     if ((method != "nearest" && method != "bilinear") || !node->Inputs("out_d").empty() ||
@@ -73,6 +77,12 @@ class Tuner {
     op.attrs["is_planar"] = is_planar;
     op.type = "_resize";
     graph_.Replace(node, std::move(op));
+  }
+
+  bool RunsAlongLastAxis(const OpDesc& op) const {
+    const int64_t axis = op.Attr<int64_t>("axis"), rank = graph_.TypeOf(op.Input("X")).rank;
+    return HasFixedAttrs(op) && !op.Attr<bool>("flatten") && rank > 0 &&
+           (axis == -1 || axis == rank - 1);
   }
 
   void TuneSampling(Graph::Node* node) {

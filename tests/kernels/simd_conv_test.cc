@@ -147,7 +147,7 @@ TEST_CASE("Winograd convolution") {
     const int64_t side = trial < 26 ? 3 : trial < 28 ? 6 : 9;
     CheckMethod(dice, simd::WinogradConv(trial % 2 ? 2 : 4),
                 {Place(dice, {.height = side, .width = side}, trial < 4 ? 20 : 6),
-                 dice.OneOf({16, 17, 35}), dice.OneOf({16, 19, 24, 52})},
+                 dice.OneOf({16, 17, 35}), dice.OneOf({16, 19, 24, 52, 101})},
                 5e-5);
   }
 }
@@ -189,6 +189,26 @@ TEST_CASE("transposed convolution") {
     }
     CheckMethod(dice, simd::TransposedConv(), {w, dice.OneOf({1, 5, 12}), dice.OneOf({1, 3, 17})});
   }
+}
+
+TEST_CASE("the layers of usual networks give sixteen threads work") {
+  constexpr int kThreads = 16;
+  ForEachTarget([] {
+    for (const auto& [side, in, out] : {std::tuple(56, 64, 64),
+                                        {28, 128, 128},
+                                        {14, 256, 256},
+                                        {14, 1024, 256},
+                                        {7, 512, 512},
+                                        {160, 96, 24}}) {
+      for (const int64_t size : {1, 3}) {
+        CAPTURE(side, in, out, size);
+        const Conv conv{{1, side, side, side, side, size, size}, in, out};
+        const int64_t tasks = simd::ChooseMethod(conv).Split(conv, kThreads).count;
+        // The share of the threads that are busy, if all tasks take the same time.
+        CHECK(3 * tasks >= 2 * simd::RoundUp(tasks, kThreads));
+      }
+    }
+  });
 }
 
 TEST_CASE("a separable block equals its convolutions one after another") {

@@ -188,9 +188,7 @@ struct FindExtreme {
     const T* first = input + lines.start(line);
     Found best{kLargest ? kLowest<T> : kHighest<T>, 0};
     for (int64_t i = team.rank; i < lines.length; i += team.size) {
-      const T value = first[i * lines.inner];
-      best.index += (i - best.index) * best.LosesTo(value);  // a branch could not be predicted
-      best.value = best.LosesTo(value) ? value : best.value;
+      if (best.LosesTo(first[i * lines.inner])) best = {first[i * lines.inner], i};
     }
     best = team.Reduce(best, MergeReducers());
     if (team.rank == 0) output[line] = best.index;

@@ -20,8 +20,22 @@ struct WithChannel {
 
 template <typename Context, typename Functor>
 void LaunchByChannel(const Context& ctx, const ScaleLayout& layout, const Functor& functor) {
-  ctx.Launch(layout.outer * layout.channels * layout.inner, WithChannel<Functor>{layout, functor},
-             3);
+  if constexpr (kIsCpu<Context>) {  // one core does better to divide once a run than once an
+                                    // element
+    const int64_t channels = layout.channels, inner = layout.inner;
+    const int64_t run = std::max<int64_t>(inner == 1 ? channels : inner, 1);
+    const auto along_run = [=](int64_t i) {
+      const int64_t first = i * run, channel = i % channels;
+      for (int64_t k = 0; inner == 1 && k < run; ++k) functor(first + k, k);
+      for (int64_t k = 0; inner != 1 && k < run; ++k) functor(first + k, channel);
+    };
+    if (channels > 1)
+      return ctx.Launch(layout.outer * channels * inner / run, along_run, static_cast<double>(run));
+    ctx.Launch(layout.outer * inner, [=](int64_t i) { functor(i, 0); });
+  } else {
+    ctx.Launch(layout.outer * layout.channels * layout.inner, WithChannel<Functor>{layout, functor},
+               3);
+  }
 }
 
 // std::round and std::rint are calls on CPUs without SSE4. These are exact for |x| < 2^22.

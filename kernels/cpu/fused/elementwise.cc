@@ -1,6 +1,7 @@
 // Activations, arithmetic, softmax and layer norm, all of which can work in place.
 
 #include "ops/fused/elementwise.h"
+#include "kernels/common/tensor/cast.h"
 #include "kernels/cpu/fused/tuned.h"
 #include "kernels/cpu/simd/rows.h"
 #include "kernels/cpu/simd/transpose.h"
@@ -85,8 +86,23 @@ void LayerNorm(const Context& ctx, const DenseTensor& x, const DenseTensor* scal
                   });
 }
 
+template <typename T, typename Context>
+void ArgMax(const Context& ctx, const DenseTensor& x, bool /*keepdims*/, DataType /*dtype*/,
+            DenseTensor* out) {
+  DenseTensor indices(DataType::kInt64, out->dims());
+  const T* input = x.data<T>();
+  auto* output = ctx.template Alloc<int64_t>(&indices);
+  const int64_t size = x.dims().at(-1);
+  ctx.ParallelFor(out->numel(), kNanosPerElement * (size + 32),
+                  [&](int64_t begin, int64_t end, int) {
+                    simd::FindLargest(input + begin * size, end - begin, size, output + begin);
+                  });
+  out->ShareBufferWith(CastTo(ctx, indices, out->dtype()));
+}
+
 }  // namespace
 
+SCULL_TUNED_KERNEL(_arg_max, ArgMax);
 SCULL_TUNED_KERNEL(_activate, Activate);
 SCULL_TUNED_KERNEL(_binary, Binary);
 SCULL_TUNED_KERNEL(_softmax, Softmax);

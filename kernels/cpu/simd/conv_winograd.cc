@@ -165,7 +165,7 @@ HWY_NOINLINE void ScatterInput(const Conv& conv, TilePosition tile, const float*
 
 template <int kTile>
 HWY_NOINLINE void GatherOutput(const Conv& conv, TilePosition tile, const float* products,
-                               int64_t point_stride) {
+                               int64_t point_stride, int64_t first_channel, int64_t end_channel) {
   constexpr int kSide = kTile + 2;
   const Window& w = conv.window;
   const auto& [bias, residual, slopes, activation] = conv.epilogue;
@@ -173,8 +173,8 @@ HWY_NOINLINE void GatherOutput(const Conv& conv, TilePosition tile, const float*
   const int64_t height = std::min<int64_t>(kTile, w.out_height - tile.y);
   const int64_t width = std::min<int64_t>(kTile, w.out_width - tile.x);
   const int64_t corner = (tile.image * w.out_height + tile.y) * line + tile.x * channels;
-  for (int64_t next = 0; next < channels; next += kLanes) {
-    const int64_t c = std::min(next, channels - kLanes);
+  for (int64_t next = first_channel; next < end_channel; next += kLanes) {
+    const int64_t c = std::min(next, end_channel - kLanes);
     Vector half[kSide][kTile];
     SCULL_UNROLL for (int x = 0; x < kSide; ++x) {
       Vector column[kSide];
@@ -200,8 +200,9 @@ HWY_NOINLINE void GatherOutput(const Conv& conv, TilePosition tile, const float*
     }
   }
   for (int64_t y = 0; y < height && !RunsInRegisters(activation); ++y) {
-    float* out = conv.output + corner + y * line;
-    Activate(activation, slopes, out, out, width, channels, channels);
+    float* out = conv.output + corner + y * line + first_channel;
+    Activate(activation, conv.epilogue.At(0, first_channel).slopes, out, out, width,
+             end_channel - first_channel, channels);
   }
 }
 
@@ -227,7 +228,8 @@ constexpr int64_t PointStride(int64_t tiles, int64_t channels) {
 }
 
 template <int kTile>
-void ConvolveTiles(const Conv& conv, int64_t first, int64_t count, float* scratch) {
+void ConvolveTiles(const Conv& conv, const Blocks::Block& block, float* scratch) {
+  const auto [first, count, first_panel, end_panel] = block;
   constexpr int kPoints = (kTile + 2) * (kTile + 2);
   const Window& w = conv.window;
   const int64_t across = CeilDiv(w.out_width, kTile), down = CeilDiv(w.out_height, kTile);
@@ -247,6 +249,9 @@ void ConvolveTiles(const Conv& conv, int64_t first, int64_t count, float* scratc
 
   const bool is_large = pieces == 1 && w.in_height * w.in_width * conv.in_channels > kCachedFloats;
   const int64_t matrix = PackedSize(conv.in_channels, conv.out_channels);
+  const Panels panels(conv.out_channels, kLanes);
+  const int64_t first_channel = panels.start(first_panel);
+  const int64_t end_channel = std::min(panels.start(end_panel), conv.out_channels);
   for (int64_t piece = 0; piece < pieces; ++piece) {
     for (int64_t i = 0; i < count; ++i) {
       TilePosition tile = position(first + i);
@@ -267,14 +272,17 @@ void ConvolveTiles(const Conv& conv, int64_t first, int64_t count, float* scratc
                 .a = inputs + point * in_stride,
                 .a_stride = conv.in_channels,
                 .b = conv.weights + index * matrix,
-                .next_b = conv.weights + (index + 1) % (pieces * kPoints) * matrix,
+                .next_b = conv.weights + (index + 1) % (pieces * kPoints) * matrix +
+                          first_channel * conv.in_channels,
                 .c = sums,
                 .c_stride = conv.out_channels,
-                .epilogue = {.residual = piece > 0 ? sums : nullptr}});
+                .epilogue = {.residual = piece > 0 ? sums : nullptr}},
+               first_panel, end_panel);
     }
   }
   for (int64_t i = 0; i < count; ++i) {
-    GatherOutput<kTile>(conv, position(first + i), products + i * conv.out_channels, out_stride);
+    GatherOutput<kTile>(conv, position(first + i), products + i * conv.out_channels, out_stride,
+                        first_channel, end_channel);
   }
 }
 
@@ -282,8 +290,8 @@ void PackImpl(int tile, const Conv& conv, const float* filter, const float* scal
   (tile == 4 ? PackFilters<4> : PackFilters<2>)(conv, filter, scales, packed);
 }
 
-void ConvolveImpl(int tile, const Conv& conv, int64_t first, int64_t count, float* scratch) {
-  (tile == 4 ? ConvolveTiles<4> : ConvolveTiles<2>)(conv, first, count, scratch);
+void ConvolveImpl(int tile, const Conv& conv, const Blocks::Block& block, float* scratch) {
+  (tile == 4 ? ConvolveTiles<4> : ConvolveTiles<2>)(conv, block, scratch);
 }
 
 }  // namespace
@@ -323,20 +331,20 @@ class Winograd final : public ConvMethod {
   }
 
   Tasks Split(const Conv& conv, int threads) const override {
-    const int64_t block = Block(conv, threads);
-    const int64_t widest = std::max(conv.in_channels, conv.out_channels);
-    return {CeilDiv(Tiles(conv.window), block),
-            2 * block * Pieces(conv) * points_ * conv.in_channels * conv.out_channels,
-            (Pieces(conv) > 1 ? 2 * points_ : points_ + 1) * (block * widest + 3 * kMaxLanes) +
-                conv.in_channels};
+    const Blocks blocks = BlocksOf(conv, threads);
+    const int64_t block = blocks.rows, widest = std::max(conv.in_channels, conv.out_channels);
+    return {
+        blocks.count(),
+        2 * block * Pieces(conv) * points_ * conv.in_channels * conv.out_channels / blocks.parts,
+        (Pieces(conv) > 1 ? 2 * points_ : points_ + 1) * (block * widest + 3 * kMaxLanes) +
+            conv.in_channels};
   }
 
   void Run(const Conv& conv, int threads, int64_t begin, int64_t end,
            float* scratch) const override {
-    const int64_t block = Block(conv, threads), tiles = Tiles(conv.window);
-    for (int64_t first = begin * block; first < end * block; first += block) {
-      const int64_t count = std::min(block, tiles - first);
-      HWY_DYNAMIC_DISPATCH(ConvolveImpl)(tile_, conv, first, count, scratch);
+    const Blocks blocks = BlocksOf(conv, threads);
+    for (int64_t task = begin; task < end; ++task) {
+      HWY_DYNAMIC_DISPATCH(ConvolveImpl)(tile_, conv, blocks[task], scratch);
     }
   }
 
@@ -347,10 +355,18 @@ class Winograd final : public ConvMethod {
     return w.batch * CeilDiv(w.out_height, tile_) * CeilDiv(w.out_width, tile_);
   }
 
-  // Every block reads all the weights, so larger weights want larger blocks.
-  int64_t Block(const Conv& conv, int threads) const {
+  // Every block reads all of its weights, so larger weights want larger blocks. With few tiles,
+  // threads share the filters instead, though each must then transform the same input.
+  Blocks BlocksOf(const Conv& conv, int threads) const {
+    Blocks blocks(Tiles(conv.window), conv.in_channels, conv.out_channels, threads);
     const bool small = conv.in_channels * conv.out_channels <= 64 * 64;
-    return EvenBlock(Tiles(conv.window), small ? 24 : 64, 4, threads);
+    const int64_t fewest_tiles = small ? 8 : conv.out_channels < 256 ? 24 : 64;
+    blocks.parts =
+        std::clamp<int64_t>(threads / CeilDiv(blocks.total_rows, fewest_tiles), 1, blocks.panels);
+    blocks.rows = EvenBlock(blocks.total_rows, small ? 24 : 64, 4,
+                            std::max<int64_t>(threads / blocks.parts, 1));
+    blocks.row_blocks = CeilDiv(blocks.total_rows, blocks.rows);
+    return blocks;
   }
 
   int tile_, points_;

@@ -123,6 +123,22 @@ HWY_NOINLINE void MultiplyRow(const Gemm& panel, int64_t row, const float* bias)
   FinishRow(panel, row, total);
 }
 
+// A shallow product spends little time on a tile, and would then wait for its lines of C.
+constexpr int64_t kShallow = 256;
+
+template <int kRows, int kVectors>
+HWY_INLINE void FetchTileAhead(const Gemm& panel, int64_t row) {
+  const uintptr_t pitch = panel.c_stride * sizeof(float);
+  for (const float* matrix : {static_cast<const float*>(panel.c), panel.epilogue.residual}) {
+    if (!matrix) continue;
+    uintptr_t at = reinterpret_cast<uintptr_t>(matrix) + row * pitch;
+    SCULL_UNROLL for (int r = 0; r < kRows; ++r, at += pitch) {
+      SCULL_UNROLL for (int64_t i = 0; i < kVectors * kLanes; i += kMaxLanes)
+          Prefetch(at + i * sizeof(float));
+    }
+  }
+}
+
 template <int kVectors, Addressing kAddressing>
 HWY_NOINLINE void MultiplyPanel(const Gemm& panel) {
   constexpr int kRows = kTileRows<kVectors>;
@@ -147,6 +163,7 @@ HWY_NOINLINE void MultiplyPanel(const Gemm& panel) {
       for (; row < panel.rows; ++row) MultiplyRow<kVectors>(panel, row, bias);
       return;
     }
+    if (panel.depth <= kShallow) FetchTileAhead<kRows, kVectors>(panel, row + kRows);
     Vector sums[kRows * kVectors];
     SCULL_UNROLL for (int i = 0; i < kRows * kVectors; ++i) {
       sums[i] = Read(bias + i % kVectors * kLanes);
@@ -285,10 +302,12 @@ Panels::Panels(int64_t columns) : Panels(columns, HWY_DYNAMIC_DISPATCH(LanesImpl
 Blocks::Blocks(int64_t total_rows, int64_t depth, int64_t columns, int threads)
     : total_rows(total_rows), panels(Panels(columns).count()) {
   parts = columns > total_rows ? std::min<int64_t>(threads, panels) : 1;
+  // With enough rows for the other threads, the parts should leave none of them idle.
+  while (total_rows >= kRowStep * CeilDiv(threads, parts) && threads % parts != 0) --parts;
   // Small weights stay in cache, and small blocks then keep A and C there too. Large weights are
   // read again for each block.
   const int64_t preferred = depth * columns <= 32768 ? 192 : 288;
-  rows = EvenBlock(total_rows, preferred, kRowStep / 2, CeilDiv(threads, parts));
+  rows = EvenBlock(total_rows, preferred, kRowStep / 2, threads / parts);
   row_blocks = CeilDiv(total_rows, rows);
 }
 

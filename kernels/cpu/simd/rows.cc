@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/rows.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kernels/cpu/simd/targets.h"
@@ -69,6 +70,29 @@ void LayerNormImpl(const float* in, int64_t rows, int64_t columns, float epsilon
   }
 }
 
+void FindLargestImpl(const float* in, int64_t rows, int64_t columns, int64_t* out) {
+  for (int64_t row = 0; row < rows; ++row, in += columns) {
+    Vector peak = Splat(-INFINITY);
+    for (int64_t i = 0; i < columns; i += kLanes) {
+      const Vector x = ReadUpTo(in + i, columns - i);
+      const auto is_there = hn::FirstN(Tag(), std::min(kLanes, columns - i));
+      peak = hn::IfThenElse(hn::And(hn::Gt(x, peak), is_there), x, peak);
+    }
+    peak = hn::MaxOfLanes(Tag(), peak);
+    // From the end, since a branch on finding it could not be predicted.
+    int64_t found = 0;
+    for (int64_t i = RoundUp(columns, kLanes) - kLanes; i >= 0; i -= kLanes) {
+      const auto is_there = hn::FirstN(Tag(), std::min(kLanes, columns - i));
+      uint8_t bits[8] = {};
+      hn::StoreMaskBits(Tag(), hn::And(hn::Eq(ReadUpTo(in + i, columns - i), peak), is_there),
+                        bits);
+      const int64_t lane = std::countr_zero(bits[0] | bits[1] << 8 | 1U << 16);
+      found += (i + lane - found) & -int64_t{lane < kLanes};
+    }
+    out[row] = hn::GetLane(peak) == -INFINITY ? 0 : found;
+  }
+}
+
 void LstmStepImpl(const float* gates, int64_t size, float* cell, float* hidden) {
   for (int64_t i = 0; i < size; i += kLanes) {
     const int64_t left = size - i;
@@ -91,6 +115,7 @@ namespace scull::simd {
 
 HWY_EXPORT(SoftmaxImpl);
 HWY_EXPORT(LayerNormImpl);
+HWY_EXPORT(FindLargestImpl);
 HWY_EXPORT(LstmStepImpl);
 
 void Softmax(const float* in, int64_t rows, int64_t columns, float* out) {
@@ -100,6 +125,10 @@ void Softmax(const float* in, int64_t rows, int64_t columns, float* out) {
 void LayerNorm(const float* in, int64_t rows, int64_t columns, float epsilon, const float* scale,
                const float* bias, float* out) {
   HWY_DYNAMIC_DISPATCH(LayerNormImpl)(in, rows, columns, epsilon, scale, bias, out);
+}
+
+void FindLargest(const float* in, int64_t rows, int64_t columns, int64_t* out) {
+  HWY_DYNAMIC_DISPATCH(FindLargestImpl)(in, rows, columns, out);
 }
 
 void LstmStep(const float* gates, int64_t size, float* cell, float* hidden) {

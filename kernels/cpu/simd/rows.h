@@ -12,6 +12,9 @@ void Softmax(const float* in, int64_t rows, int64_t columns, float* out);
 void LayerNorm(const float* in, int64_t rows, int64_t columns, float epsilon, const float* scale,
                const float* bias, float* out);
 
+// The position of each row's first largest element. A NaN never wins.
+void FindLargest(const float* in, int64_t rows, int64_t columns, int64_t* out);
+
 // One step of an LSTM. `gates` holds the input, forget, candidate and output gates before their
 // activations, `size` floats each. Updates `cell`.
 void LstmStep(const float* gates, int64_t size, float* cell, float* hidden);

@@ -216,6 +216,31 @@ TEST_CASE("quantisation with one scale stays in NHWC") {
   CHECK(net.Optimized(net.Conv(y, {2, 6, 1, 1})) == "_conv2d _round _conv2d _transpose");
 }
 
+TEST_CASE("a shuffle of channels stays in NHWC, even one that only looks like it") {
+  Net net;
+  const Name x = net.Conv(net.Input({2, 3, 4, 6}), {12, 3, 3, 3});
+  const auto spelled = [&](const IntList& first, const IntList& last) {
+    const Name parts = net.Unary("reshape2", x, {{"shape", first}});
+    return net.Unary("reshape2", net.Unary("transpose2", parts, {{"axis", {0, 2, 1, 3, 4}}}),
+                     {{"shape", last}});
+  };
+  for (const Name& y :
+       {net.Unary("channel_shuffle", x, {{"groups", 3}}), spelled({0, 2, 6, 4, 6}, {0, 12, 4, -1}),
+        spelled({0, 4, -1, 4, 6}, {2, 12, 4, 6}), spelled({1, 4, 6, 4, 6}, {2, 12, 4, 6}),
+        spelled({2, 2, 6, 4, 6}, {2, 12, 6, 4})}) {
+    CHECK(net.Optimized(net.Conv(y, {5, 12, 1, 1})) == "_conv2d _shuffle _conv2d _transpose");
+  }
+}
+
+TEST_CASE("each pixel's class is found in NHWC") {
+  Net net;
+  const Name scores = net.Conv(net.Input({2, 3, 4, 6}), {19, 3, 3, 3});
+  CHECK(net.Optimized(net.Unary("arg_max", scores, {{"axis", 1}})) == "_conv2d _arg_max");
+  const Name odd =
+      net.Feed(MakeTensor<float>({3, 3}, {NAN, -1, -1, NAN, -INFINITY, NAN, -3, -2, NAN}));
+  CHECK(net.Optimized(net.Unary("arg_max", odd)) == "_arg_max");
+}
+
 TEST_CASE("an NHWC program needs no transposition") {
   Net net;
   Name y = net.Conv(net.Input({1, 6, 6, 3}), {6, 3, 3, 3}, {{"data_format", "NHWC"}});

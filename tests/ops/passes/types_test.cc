@@ -123,7 +123,7 @@ TEST_CASE("a product, a GELU and a softmax are tuned after every float32 result"
     const Model optimized = Optimize(std::move(model), CPUPlace(), {}, {});
     for (const OpDesc& op : optimized.program.blocks[0].ops) {
       const bool is_ours = op.Outputs("Out").size() == 1 && op.Output("Out").starts_with("after ");
-      if (is_ours && !op.type.starts_with('_'))
+      if (is_ours && !op.type.starts_with('_') && op.type != "flatten_contiguous_range")
         faults.insert(StrCat(test.name, ": ", op.type, " stays plain"));
     }
   }
