@@ -1,6 +1,7 @@
 #include "ops/passes/growing_caches.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "framework/program/copy_op.h"
@@ -18,6 +19,28 @@ bool IsJoinOfTwo(const OpDesc& op) {
   return op.type == "concat" && op.Inputs("X").size() == 2 && op.inputs.size() == 1;
 }
 
+// Paddle 3 gives the axis as a tensor, and constants have not been folded yet.
+void FixAxesOfJoins(Ops& ops) {
+  std::map<std::string, const OpDesc*> fillings;
+  for (OpDesc& op : ops) {
+    const std::string* slot = op.type == "concat"
+                                  ? OpSchema::TensorSlot(op, OpRegistry::Schema(op.type).attrs[0])
+                                  : nullptr;
+    const auto found =
+        slot && op.Inputs(*slot).size() == 1 ? fillings.find(op.Input(*slot)) : fillings.end();
+    const auto filled =
+        found == fillings.end() ? std::nullopt : Folder({}, {}).Run(*found->second, {}, CPUPlace());
+    const DenseTensor axis = filled ? filled->at(found->first) : DenseTensor();
+    if (axis.dtype() == DataType::kInt32 && axis.numel() == 1) {
+      op.attrs["axis"] = *axis.data<int32_t>();
+      op.inputs.erase(*slot);
+    }
+    if (!op.SubBlocks().empty()) fillings.clear();
+    for (const std::string& name : op.OutputNames()) fillings.erase(name);
+    if (op.type == "fill_constant" && op.inputs.empty()) fillings[ResultOf(op)] = &op;
+  }
+}
+
 bool Mentions(const OpDesc& op, const std::string& name) {
   return std::ranges::count(op.InputNames(), name) + std::ranges::count(op.OutputNames(), name) > 0;
 }
@@ -28,6 +51,7 @@ class Caches {
 
   void Rewrite() {
     const NameSet written = WrittenVariables(model_.program);
+    for (Block& block : blocks_) FixAxesOfJoins(block.ops);
     for (OpDesc& op : blocks_[0].ops) {
       if (!IsJoinOfTwo(op)) continue;
       const std::string& head = op.Inputs("X")[0];
@@ -48,7 +72,7 @@ class Caches {
   }
 
  private:
-  // The ops of a body that touch a cache: `shape` ops, then the join, and then the store.
+  // The ops of a body that touch a cache: `shape` ops and the join, and then the store.
   struct Growth {
     std::vector<size_t> shapes;
     size_t store;
@@ -82,7 +106,7 @@ class Caches {
         std::erase_if(grown, [&](const std::string& name) { return IsMentionedInside(op, name); });
       }
       if (!Mentions(op, cache)) continue;
-      if (i < join && op.type == "shape" && ResultOf(op) != cache) {
+      if (growth.store == 0 && op.type == "shape" && ResultOf(op) != cache) {
         growth.shapes.push_back(i);
       } else if (copies && growth.store == 0) {
         growth.store = i;
@@ -133,23 +157,25 @@ class Caches {
     before.push_back(Turn(cache, swap, turned));
     after.push_back(Turn(turned, swap, cache));
 
-    // From the last op to the first, so that the positions stay right.
-    const std::string entry = NewVariable(cache), grown = NewVariable(cache),
-                      result = ResultOf(body[join]);
-    body[growth.store] = CopyOp(grown, turned);
-    body.insert(body.begin() + static_cast<ptrdiff_t>(join) + 1,
-                {{"_append", {{"X", {turned, entry}}}, {{"Out", {grown}}}, {{"axis", 0}}},
-                 Turn(grown, swap, result)});
-    body[join] = Turn(body[join].Inputs("X")[1], swap, entry);
-    for (auto at = growth.shapes.rbegin(); at != growth.shapes.rend(); ++at) {
-      const std::string sizes = NewVariable(cache), order = NewVariable(cache);
-      model_.weights[order] = MakeTensor<int32_t>({std::ssize(swap)}, swap);
-      blocks_[0].vars[order].persistable = true;
-      OpDesc gather = Checked({"gather", {{"X", {sizes}}, {"Index", {order}}}, body[*at].outputs});
-      body[*at].inputs["Input"] = {turned};
-      body[*at].outputs["Out"] = {sizes};
-      body.insert(body.begin() + static_cast<ptrdiff_t>(*at) + 1, std::move(gather));
+    const std::string entry = NewVariable(cache), grown = NewVariable(cache);
+    Ops ops;
+    for (size_t i = 0; i < body.size(); ++i) {
+      OpDesc& op = body[i];
+      if (i == join) {
+        ops.push_back(Turn(op.Inputs("X")[1], swap, entry));
+        ops.push_back({"_append", {{"X", {turned, entry}}}, {{"Out", {grown}}}, {{"axis", 0}}});
+        ops.push_back(Turn(grown, swap, ResultOf(op)));
+      } else if (std::ranges::count(growth.shapes, i) > 0) {
+        const std::string sizes = NewVariable(cache), order = NewVariable(cache);
+        model_.weights[order] = MakeTensor<int32_t>({std::ssize(swap)}, swap);
+        blocks_[0].vars[order].persistable = true;
+        ops.push_back({"shape", {{"Input", {turned}}}, {{"Out", {sizes}}}, op.attrs});
+        ops.push_back(Checked({"gather", {{"X", {sizes}}, {"Index", {order}}}, op.outputs}));
+      } else {
+        ops.push_back(i == growth.store ? CopyOp(grown, turned) : std::move(op));
+      }
     }
+    body = std::move(ops);
   }
 
   Model& model_;
@@ -163,7 +189,8 @@ class Caches {
 void AppendToCaches(Model& model, const Place& place) {
   const auto may_grow = [&](const Block& block) {
     return std::ranges::any_of(block.ops, [&](const OpDesc& op) {
-      return IsJoinOfTwo(op) && (block.parent >= 0 || model.weights.contains(op.Inputs("X")[0]));
+      return op.type == "concat" && op.Inputs("X").size() == 2 &&
+             (block.parent >= 0 || model.weights.contains(op.Inputs("X")[0]));
     });
   };
   if (std::ranges::any_of(model.program.blocks, may_grow) && !HasReplacedKernel("concat") &&

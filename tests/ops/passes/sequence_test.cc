@@ -47,7 +47,10 @@ TEST_CASE("a convolution that fills the unit axis is left as it is") {
 }
 
 Name Joined(Net& net, const Name& cache, const Name& entry, int axis) {
-  return net.Op("concat", {{"X", {cache, entry}}}, {{"axis", axis}});
+  if (axis < 1) return net.Op("concat", {{"X", {cache, entry}}}, {{"axis", axis}});
+  const AttributeMap filling = {{"shape", {1}}, {"value", axis}, {"dtype", DataType::kInt32}};
+  return net.Op("concat",
+                {{"X", {cache, entry}}, {"axis", {net.Op("fill_constant", {}, filling)}}});
 }
 
 TEST_CASE("a loop's cache grows along any axis, from any length") {

@@ -56,15 +56,17 @@ TEST_CASE("a large prime size keeps its accuracy") {
 TEST_CASE("the bins that a real signal makes real have no imaginary part at all") {
   const int64_t n = GENERATE(8, 58);
   const DenseTensor x = TensorOf({1, n}, Numbers(n, -1.1), false);
-  const Numbers bins = NumbersOf(Transform("fft_r2c", x, GENERATE(false, true), {{"onesided", true}}));
+  const Numbers bins =
+      NumbersOf(Transform("fft_r2c", x, GENERATE(false, true), {{"onesided", true}}));
   CHECK(std::arg(bins.front()) == std::numbers::pi);
   CHECK(bins.back().imag() == 0);
 }
 
 TEST_CASE("a transform's tables count against the limit on memory") {
   const DenseTensor x = TensorOf({1, 10'007}, Numbers(10'007), true);
-  CHECK_THROWS_WITH(Transform("fft_c2c", x, true, {}, {.limits = {.max_activation_bytes = 1 << 20}}),
-                    Says("10007 points"));
+  CHECK_THROWS_WITH(
+      Transform("fft_c2c", x, true, {}, {.limits = {.max_activation_bytes = 1 << 20}}),
+      Says("10007 points"));
 }
 
 }  // namespace
