@@ -17,17 +17,17 @@ inline constexpr bool kMayHaveDotProducts = kIsNeon || HWY_TARGET <= HWY_AVX2;
 
 // The one instruction, which is written out so that the rest needs no target of its own.
 HWY_INLINE void AddDotProducts([[maybe_unused]] Words a, [[maybe_unused]] Words b, Words& sum) {
-  auto raw = sum.raw;
+  Words result = sum;
 #if HWY_TARGET == HWY_AVX3
-  asm("vpdpbusd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  asm("vpdpbusd %2, %1, %0" : "+v"(result.raw) : "v"(a.raw), "v"(b.raw));
 #elif HWY_TARGET == HWY_AVX2
-  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(raw) : "x"(a.raw), "x"(b.raw));
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(result.raw) : "x"(a.raw), "x"(b.raw));
 #elif HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
   asm(".arch armv8.2-a+crypto+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
-      : "+w"(raw)
+      : "+w"(result.raw)
       : "w"(a.raw), "w"(b.raw));
 #endif
-  sum.raw = raw;
+  sum = result;
 }
 
 // What there is without it. On x86, multiplying bytes would saturate, so words hold 16-bit numbers.
