@@ -59,6 +59,7 @@ void MakeFolder(const std::string& folder);
 
 void Run(const RunArguments& arguments);
 void Bench(const RunArguments& run, const BenchArguments& arguments);
+void Verify(const RunArguments& arguments, double tolerance);
 void Inspect(const RunArguments& arguments, bool optimized, bool json);
 void Convert(const RunArguments& source, const ConvertArguments& arguments);
 void DrawGraph(const RunArguments& arguments, bool optimized, const std::string& file);

@@ -63,6 +63,13 @@ class CommandLine {
         ->type_name("FILE");
     bench.add_flag("--json", bench_.json, "Print JSON");
 
+    CLI::App& verify = Add("verify", "Check a device or the passes against the plain CPU kernels",
+                           "scull verify ch_PP-OCRv3_det -i x=page.png --device cuda",
+                           [&] { Verify(run_, tolerance_); });
+    AddRunOptions(verify);
+    verify.add_option("--tolerance", tolerance_, "As a share of a tensor's largest value (0.001)")
+        ->check(CLI::Range(0.0, 1.0).description(""));
+
     CLI::App& inspect = Add("inspect", "Describe a model, or list a weights file",
                             "scull inspect ch_PP-OCRv3_det --device cuda",
                             [&] { Inspect(run_, optimized_, json_); });
@@ -209,6 +216,7 @@ class CommandLine {
   std::vector<std::string> plugins_;
   std::string op_name_;
   std::string drawing_;
+  double tolerance_ = 1e-3;
   bool optimized_ = false;
   bool json_ = false;
   bool markdown_ = false;

@@ -20,11 +20,14 @@ struct CopyWord {
   Word* target;
 };
 
-// Rows of two or four floats are common, and a call would cost more than their copying.
+// Rows of a few floats are common, and a call would cost more than their copying.
 struct CopyShortRow {
   SCULL_DEVICE void operator()(int64_t, const Offsets<2>& at) const {
-    for (int64_t i = 0; i < bytes; i += 8)
-      memcpy(target + at[1] * size + i, source + at[0] * size + i, 8);
+    const char* from = source + at[0] * size;
+    char* to = target + at[1] * size;
+    const int64_t length = bytes;
+    for (int64_t i = 0; i + 16 <= length; i += 16) memcpy(to + i, from + i, 16);
+    if (length % 16 != 0) memcpy(to + length - 8, from + length - 8, 8);
   }
   const char* source;
   char* target;
@@ -70,7 +73,7 @@ void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& s
   const bool has_rows = space.strides[0][last] == 1 && space.strides[1][last] == 1;
   if (has_rows && last == 0) return ctx.Copy(output, input, row * size);
   if constexpr (kIsCpu<PlaceContext>) {
-    if (has_rows && row * size <= 32 && row * size % 8 == 0) {
+    if (has_rows && row * size <= 192 && row * size % 8 == 0) {
       const StridedSpace<2> rows(space.dims.Slice(0, last), {space.strides[0].Slice(0, last),
                                                              space.strides[1].Slice(0, last)});
       return LaunchStrided(ctx, rows, CopyShortRow{input, output, size, row * size});

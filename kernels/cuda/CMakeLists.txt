@@ -10,7 +10,7 @@ target_link_libraries(scull_device_cuda PUBLIC CUDA::cudart PRIVATE CUDA::cublas
 # cuDNN loads its parts on first use, and aborts if one is missing. Needing them from the start makes
 # that an error in loading the back end.
 target_link_libraries(scull_device_cuda PRIVATE
-  -Wl,--push-state,--no-as-needed ${CUDNN_CNN_LIBRARY} -Wl,--pop-state)
+  -Wl,--push-state,--no-as-needed ${cudnn_parts} -Wl,--pop-state)
 
 target_compile_options(scull_device_cuda
   PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --expt-relaxed-constexpr>

@@ -23,6 +23,23 @@ std::unique_ptr<DeviceContext> MakeContext(const Place& place, const DeviceOptio
       return static_cast<const CUDAContext&>(context).stream();
     });
 
+// For destructors, which any thread may run at any time, and which must leave it as it was.
+class OnGpu {
+ public:
+  explicit OnGpu(int gpu) {
+    if (cudaGetDevice(&earlier_) != cudaSuccess || earlier_ == gpu) earlier_ = -1;
+    cudaSetDevice(gpu);
+  }
+  OnGpu(const OnGpu&) = delete;
+  OnGpu& operator=(const OnGpu&) = delete;
+  ~OnGpu() {
+    if (earlier_ >= 0) cudaSetDevice(earlier_);
+  }
+
+ private:
+  int earlier_ = -1;
+};
+
 // A stream and its pool. Each buffer holds on to them, because it may outlive its context.
 struct Queue {
   explicit Queue(int gpu) : gpu(gpu) {
@@ -139,9 +156,10 @@ CUDAContext::CUDAContext(const Place& place, const DeviceOptions& options)
 }
 
 CUDAContext::~CUDAContext() {
-  cudaSetDevice(place().index());
+  const OnGpu on_gpu(place().index());
   cudaStreamSynchronize(state_->queue->stream.get());  // queued work may use the pinned memory
   cudaMemPoolTrimTo(state_->queue->pool.get(), 0);
+  state_.reset();
 }
 
 cudaStream_t CUDAContext::stream() const {
@@ -198,7 +216,7 @@ std::shared_ptr<Buffer> CUDAContext::NewBuffer(size_t bytes) const {
   }
   CheckCuda(status, "allocating memory");
   std::shared_ptr<void> owner(data, [queue = state_->queue](void* memory) {
-    cudaSetDevice(queue->gpu);
+    const OnGpu on_gpu(queue->gpu);
     cudaFreeAsync(memory, queue->stream.get());
   });
   return std::make_shared<Buffer>(Buffer{data, bytes, place(), std::move(owner)});

@@ -113,9 +113,10 @@ bool CudnnConv::ChooseForward(cudnnHandle_t handle, const ConvSpec& conv) {
   }
   const auto works = [&](cudnnConvolutionFwdAlgo_t algorithm) {
     algorithm_ = algorithm;
-    return cudnnGetConvolutionForwardWorkspaceSize(handle, input_.get(), filter_.get(),
-                                                   window_.get(), output_.get(), algorithm,
-                                                   &workspace_bytes_) == CUDNN_STATUS_SUCCESS &&
+    return IsAccepted(cudnnGetConvolutionForwardWorkspaceSize(handle, input_.get(), filter_.get(),
+                                                              window_.get(), output_.get(),
+                                                              algorithm, &workspace_bytes_),
+                      kPlanning) &&
            workspace_bytes_ <= kMostWorkspace;
   };
   for (const auto& choice : std::span(ranked).first(count)) {
@@ -142,9 +143,10 @@ bool CudnnConv::ChooseBackward(cudnnHandle_t handle, const ConvSpec& conv) {
   }
   const auto works = [&](cudnnConvolutionBwdDataAlgo_t algorithm) {
     algorithm_ = algorithm;
-    return cudnnGetConvolutionBackwardDataWorkspaceSize(
-               handle, filter_.get(), input_.get(), window_.get(), output_.get(), algorithm,
-               &workspace_bytes_) == CUDNN_STATUS_SUCCESS &&
+    return IsAccepted(cudnnGetConvolutionBackwardDataWorkspaceSize(
+                          handle, filter_.get(), input_.get(), window_.get(), output_.get(),
+                          algorithm, &workspace_bytes_),
+                      kPlanning) &&
            workspace_bytes_ <= kMostWorkspace;
   };
   for (const auto& choice : std::span(ranked).first(count)) {

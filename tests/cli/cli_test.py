@@ -165,6 +165,14 @@ class CommandLine(CommandTest):
             self.succeeds("run", out, "-i", DIGITS / "images.npy", "-o", out)
             np.testing.assert_allclose(np.load(out / "output_0.npy"), want, atol=5e-3)
 
+    def test_verify_names_the_first_op_that_differs(self):
+        digits = ["verify", DIGITS / "model", "-i", DIGITS / "images.npy"]
+        self.assertIn("agrees", self.succeeds(*digits))
+        self.assertIn("agrees", self.succeeds(*digits, "--no-optimize", "--tolerance", 0))
+        # The tuned kernels round differently from the first layer on.
+        self.refuses("The first op that differs is conv2d", *digits, "--tolerance", 0)
+        self.assertIn("agrees", self.succeeds("verify", "tests/fixtures/dice.pbtxt"))
+
     def test_graph(self):
         plain = self.succeeds("graph", DIGITS / "model")
         self.assertIn("batch_norm", plain)
