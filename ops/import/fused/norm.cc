@@ -24,15 +24,21 @@ void ExpandResidualLayerNorm(Expansion& e) {
   e.Out("out", only_sums ? sum
                          : e.LayerNorm(sum, e.In("norm_weight"), e.In("norm_bias"),
                                        e.Attr<float>("epsilon"), axis));
-  if (e.IsRead("residual_out")) e.Out("residual_out", sum);
+  if (e.IsRead("residual_out")) {  // with no residual, Paddle gives it one more axis, of size 0
+    e.Out("residual_out", e.Has("residual")
+                              ? sum
+                              : e.Slice(e.Unary("unsqueeze2", sum, "axes", IntList{-1}), -1, 0, 0));
+  }
   if (!e.IsRead("mean") && !e.IsRead("variance")) return;
   const Operand rows = e.Unary("flatten2", sum, "axis", axis);
   const Operand mean = MeanOfRows(e, rows);
   const Operand centred = e.Binary("elementwise_sub", rows, e.Reshape(mean, {0, 1}));
   if (e.IsRead("mean")) e.StoreAsIs(e.op().Output("mean"), mean);
-  if (e.IsRead("variance")) {
-    e.StoreAsIs(e.op().Output("variance"), MeanOfRows(e, e.Unary("square", centred)));
-  }
+  if (!e.IsRead("variance")) return;
+  // For all its name, Paddle stores the inverse of the deviation there.
+  const Operand variance = MeanOfRows(e, e.Unary("square", centred));
+  const Operand padded = e.Unary("scale", variance, "bias", e.Attr<float>("epsilon"));
+  e.StoreAsIs(e.op().Output("variance"), e.Unary("rsqrt", padded));
 }
 
 void ExpandResidualRmsNorm(Expansion& e) {

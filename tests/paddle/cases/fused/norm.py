@@ -35,11 +35,13 @@ def with_residual(r, op):
         if only_sums:
             return x
         rows = x.flatten(axis).flatten(0, axis - 1)
-        statistics = rows.mean(1), rows.var(1, unbiased=False)
+        statistics = rows.mean(1), (rows.var(1, unbiased=False) + 1e-3).rsqrt()
         return layer_norm(x, norm_weight, norm_bias, 1e-3, axis), *statistics, x
 
     slots = ["out", "mean", "variance", *["residual_out"] * has_residual]
     expect = dict(zip(slots, unfused(reference, arrays), strict=False))
+    if not has_residual and MAJOR == 3:
+        expect["residual_out"] = arrays["x"][..., None][..., :0]
     attrs = UNQUANTISED | {"epsilon": 1e-3, "residual_alpha": alpha, "begin_norm_axis": axis}
     return in_each_format(op, arrays, attrs, expect, "mean variance residual_out")
 
