@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "framework/core/complex_types.h"
+#include "framework/program/copy_op.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/queries.h"
 
@@ -26,6 +29,17 @@ bool IsCopy(const Graph& graph, const OpDesc& op) {
           !IsComplex(graph.TypeOf(op.Input("X")).dtype));  // 0 times an infinite part is NaN
 }
 
+// The op before the copy writes its result, or else the copy becomes a free view.
+void KeepName(Graph& graph, Graph::Node* node) {
+  const std::string x = node->Input("X"), copy = ResultOf(*node);
+  Graph::Node* producer = graph.OnlyReader(x) ? graph.Producer(x) : nullptr;
+  if (!producer) return graph.Replace(node, CopyOp(x, copy));
+  OpDesc op = *producer;
+  for (auto& [slot, names] : op.outputs) std::ranges::replace(names, x, copy);
+  graph.Remove(node);
+  graph.Replace(producer, std::move(op));
+}
+
 }  // namespace
 
 void RemoveCopies(Graph& graph) {
@@ -35,7 +49,7 @@ void RemoveCopies(Graph& graph) {
     if (!IsCopy(graph, *node)) continue;
     const std::string& copy = ResultOf(*node);
     if (graph.IsNamedOutside(copy)) {  // as is the `scale` that Paddle puts before each output
-      graph.Replace(node, {"assign", {{"X", node->Inputs("X")}}, {{"Out", {copy}}}});
+      KeepName(graph, node);
       continue;
     }
     graph.Redirect(copy, node->Input("X"));
