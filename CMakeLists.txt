@@ -102,7 +102,7 @@ add_subdirectory(api)
 
 # With sanitizers, optimising these would take far longer than the tests spend in them.
 foreach(target scull_ops scull_image_ops scull_common_kernels scull_cpu_kernels scull_numeric
-    scull_api scull_cli)
+    scull_api scull_plugin_table scull_cli)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 endforeach()
 

@@ -2,8 +2,8 @@
 if(SKBUILD)
   set(lite lite)
 endif()
-scull_add_layer(scull_api OPTIMIZE -Os BATCH 12 FOLDERS . EXCEPT cli inference python ${lite}
-  LIBRARIES absl::flat_hash_set absl::strings)
+scull_add_layer(scull_api OPTIMIZE -Os BATCH 12 FOLDERS . EXCEPT cli extension inference python
+  ${lite} LIBRARIES absl::flat_hash_set absl::strings)
 
 target_link_options(scull PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections,-Bsymbolic-functions)

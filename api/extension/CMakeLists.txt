@@ -1,6 +1,10 @@
 # The .cc files here are the runtime's side of the plug-in table, and part of the library. The
 # headers under paddle/ are the plug-in's side: scull::extension is only those and scull/c/plugin.h.
 
+# Not optimised for size, because a run passes through here for every op of a plug-in.
+scull_add_layer(scull_plugin_table OPTIMIZE -O2 BATCH 12 FOLDERS .
+  LIBRARIES absl::flat_hash_set absl::strings)
+
 set(folder ${PROJECT_BINARY_DIR}/include/scull/extension)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} paddle/*.h)
 foreach(header ${headers})

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <exception>
 #include <mutex>
 #include <vector>
@@ -19,7 +21,7 @@ struct Callback {
 };
 
 // What a plug-in's rule or kernel works with. These functions throw, and table.cc keeps that from
-// reaching the plug-in.
+// reaching the plug-in. Its lists are inline, because cache misses are most of a call's cost.
 class Call : public scull_call {
  public:
   enum class Stage { kDtypeRule, kShapeRule, kPrepare, kCompute };
@@ -63,7 +65,7 @@ class Call : public scull_call {
     }
 
     const char* side;
-    std::vector<int> starts = {0};
+    absl::InlinedVector<int, 4> starts = {0};
   };
 
   virtual Handle::Reference MakeInput(int slot, int index) = 0;
@@ -74,7 +76,7 @@ class Call : public scull_call {
   const OpDesc& op_;
   Slots inputs_{"input"};
   Slots outputs_{"output"};
-  std::vector<Handle::Reference> lent_;  // the inputs, then the outputs
+  absl::InlinedVector<Handle::Reference, 4> lent_;  // the inputs, then the outputs
   std::exception_ptr error_;
 
  private:

@@ -60,7 +60,8 @@ void Declarations::AddOp(const char* type, const char* doc, uint32_t traits, con
                          int32_t line) {
   const std::string name(TextOf(type, "the type of an op"));
   const SourceLocation at{file ? KeepForever<std::string>(file).c_str() : "a plug-in", line};
-  Op& op = ops_.emplace_back(Op{{{name, doc ? doc : ""}, nullptr, at}, std::make_shared<Rules>()});
+  OpInfo info{{name, doc ? doc : ""}, nullptr, at};
+  Op& op = ops_.emplace_back(Op{std::move(info), std::make_shared<Rules>()});
   Install(op.rules, op.info);
   SCULL_ENFORCE(!name.empty() && name[0] != '_', "a type may not be empty or start with _");
   CheckFlags(traits, 2 * SCULL_TRAIT_PADDLES_OWN - 1, name);

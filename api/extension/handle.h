@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "api/c/plugin.h"
+#include "framework/core/device_context.h"
 #include "framework/core/tensor.h"
 
 namespace scull::plugins {
@@ -17,19 +18,17 @@ class Handle : public scull_op_tensor {
   using Reference = std::unique_ptr<const Handle, Releaser>;
 
   // For a kernel, for a shape rule and for a dtype rule.
-  static Reference Of(const DenseTensor& tensor) {
-    void* elements = const_cast<void*>(tensor.raw_data());
-    auto* handle = new Handle(tensor);
-    handle->data = elements;
-    handle->place = tensor.buffer()->place.kind().data();
-    handle->device = tensor.buffer()->place.index();
-    return Reference(handle);
+  static Reference Of(const DenseTensor& tensor) { return WithData(new Handle(tensor)); }
+  static Reference Allocated(const DeviceContext& device, DataType dtype, const DDim& dims) {
+    std::unique_ptr<Handle> handle(new Handle(dtype, dims));
+    device.Alloc(&handle->tensor_);
+    return WithData(handle.release());
   }
   static Reference OfShape(const DenseTensor& tensor) {
-    return Reference(new Handle(DenseTensor(tensor.dtype(), tensor.dims())));
+    return Reference(new Handle(tensor.dtype(), tensor.dims()));
   }
   static Reference OfType(DataType dtype) {
-    auto* handle = new Handle(DenseTensor(dtype, {}));
+    auto* handle = new Handle(dtype, DDim());
     handle->dims = nullptr;
     handle->count = handle->rank = -1;
     return Reference(handle);
@@ -50,16 +49,24 @@ class Handle : public scull_op_tensor {
   }
 
  private:
-  explicit Handle(const DenseTensor& tensor)
-      : scull_op_tensor{.count = tensor.numel(),
-                        .rank = tensor.rank(),
-                        .dtype = static_cast<int32_t>(tensor.dtype()),
-                        .place = "cpu"},
-        tensor_(tensor) {
+  template <typename... Arguments>
+  explicit Handle(const Arguments&... arguments) : scull_op_tensor{}, tensor_(arguments...) {
     dims = tensor_.dims().data();
+    count = tensor_.numel();
+    rank = tensor_.rank();
+    dtype = static_cast<int32_t>(tensor_.dtype());
+    place = "cpu";
   }
 
-  const DenseTensor tensor_;
+  static Reference WithData(Handle* handle) {
+    Reference owner(handle);
+    handle->data = const_cast<void*>(handle->tensor_.raw_data());
+    handle->place = handle->tensor_.buffer()->place.kind().data();
+    handle->device = handle->tensor_.buffer()->place.index();
+    return owner;
+  }
+
+  DenseTensor tensor_;
   mutable std::atomic<int> references_ = 1;
 };
 

@@ -1,5 +1,7 @@
 #include "api/extension/kernel.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <atomic>
 #include <optional>
@@ -102,7 +104,8 @@ Handle::Reference KernelCall::MakeInput(int slot, int index) {
 }
 
 void KernelCall::Prepare() {
-  promised_ = PromisedTypes(context_);
+  const std::vector<ValueType> promised = PromisedTypes(context_);
+  promised_.assign(promised.begin(), promised.end());
   stage_ = Stage::kPrepare;
   if (functions_.prepare.function) RunAndTakeBack(functions_.prepare);
 }
@@ -115,13 +118,10 @@ void KernelCall::Compute() {
 
 // The arena counts a buffer as free only when no handle holds it.
 void KernelCall::RunAndTakeBack(const Callback& callback) {
-  struct TakeBack {
-    ~TakeBack() {
-      for (Handle::Reference& handle : lent) handle.reset();
-      replaced.clear();
-    }
-    std::vector<Handle::Reference>&lent, &replaced;
-  } const take_back{lent_, replaced_};
+  const absl::Cleanup take_back = [&] {
+    for (Handle::Reference& handle : lent_) handle.reset();
+    replaced_.clear();
+  };
   Run(callback);
   if (stage_ == Stage::kCompute) FinishOutputs();
 }
@@ -186,9 +186,7 @@ const DeviceContext& KernelCall::DeviceOf(const char* place) const {
 }
 
 Handle::Reference KernelCall::Allocate(const char* place, int32_t dtype, const DDim& dims) const {
-  DenseTensor tensor(DataTypeFromNumber(dtype), dims);
-  DeviceOf(place).Alloc(&tensor);
-  return Handle::Of(tensor);
+  return Handle::Allocated(DeviceOf(place), DataTypeFromNumber(dtype), dims);
 }
 
 Handle::Reference KernelCall::Copy(const char* place, const DenseTensor& tensor) const {

@@ -67,12 +67,11 @@ class KernelCall final : public Call {
   const DeviceContext& device_;
   const CPUContext& cpu_;
   const OpHost& host_;
-  std::vector<Source> sources_;
+  absl::InlinedVector<Source, 2> sources_;
   std::vector<Written> written_;
-  std::vector<ValueType> promised_;
-  std::vector<char> is_set_;
-  std::vector<Handle::Reference>
-      replaced_;  // outputs that were allocated again, and are still lent
+  absl::InlinedVector<ValueType, 2> promised_;
+  absl::InlinedVector<char, 8> is_set_;
+  std::vector<Handle::Reference> replaced_;  // earlier allocations of outputs, still lent
   void* state_ = nullptr;
 };
 
