@@ -20,14 +20,17 @@ struct WithChannel {
 
 template <typename Context, typename Functor>
 void LaunchByChannel(const Context& ctx, const ScaleLayout& layout, const Functor& functor) {
-  if constexpr (kIsCpu<Context>) {  // one core does better to divide once a run than once an
-                                    // element
+  if constexpr (kIsCpu<Context>) {  // a core does better to divide once a run than each time
     const int64_t channels = layout.channels, inner = layout.inner;
     const int64_t run = std::max<int64_t>(inner == 1 ? channels : inner, 1);
     const auto along_run = [=](int64_t i) {
       const int64_t first = i * run, channel = i % channels;
-      for (int64_t k = 0; inner == 1 && k < run; ++k) functor(first + k, k);
-      for (int64_t k = 0; inner != 1 && k < run; ++k) functor(first + k, channel);
+      const Functor own = functor;  // which no store can change, so the loops vectorise
+      if (inner == 1) {
+        for (int64_t k = 0; k < run; ++k) own(first + k, k);
+      } else {
+        for (int64_t k = 0; k < run; ++k) own(first + k, channel);
+      }
     };
     if (channels > 1)
       return ctx.Launch(layout.outer * channels * inner / run, along_run, static_cast<double>(run));
@@ -130,15 +133,22 @@ void Observe(const Context&, const DenseTensor& x, VariableList, VariableList, D
 
 template <typename T, typename Context>
 void Rescale(const Context& ctx, const DenseTensor& x, const float* scales, const float* second,
-             const DequantizeSpec& settings, DenseTensor* out) {
-  const DequantizeSpec spec = settings;
+             const DequantizeSpec& spec, DenseTensor* out) {
   const T* input = x.data<T>();
   float* output = ctx.template Alloc<float>(out);
-  LaunchByChannel(ctx, spec.layout, [=] SCULL_DEVICE(int64_t i, int64_t channel) {
-    const auto level = static_cast<float>(input[i]);
-    output[i] =
-        spec.only_observes ? level : level * scales[channel] * (second ? *second : 1) / spec.range;
-  });
+  const auto range = spec.range;
+  if (spec.only_observes) {
+    ctx.Launch(x.numel(),
+               [=] SCULL_DEVICE(int64_t i) { output[i] = static_cast<float>(input[i]); });
+  } else if (second) {
+    LaunchByChannel(ctx, spec.layout, [=] SCULL_DEVICE(int64_t i, int64_t channel) {
+      output[i] = static_cast<float>(input[i]) * scales[channel] * *second / range;
+    });
+  } else {
+    LaunchByChannel(ctx, spec.layout, [=] SCULL_DEVICE(int64_t i, int64_t channel) {
+      output[i] = static_cast<float>(input[i]) * scales[channel] / range;
+    });
+  }
 }
 
 template <typename T, typename Context>
