@@ -61,13 +61,10 @@ class Mover {
 
   // Puts `op`, which reads and writes NHWC, in the node's place, and turns its outputs back.
   void Move(Graph::Node* node, OpDesc op) {
-    const std::string& slot = OpRegistry::Schema(op.type).outputs[0].name;
-    const std::vector<std::string> results = op.Outputs(slot);
-    for (std::string& name : op.outputs[slot]) name = graph_.NewName(name);
-    graph_.Replace(node, std::move(op));
-    for (size_t i = 0; i < results.size(); ++i) {
-      graph_.InsertAfter(node, TransposeOp(node->Outputs(slot)[i], kToNchw, results[i]));
-    }
+    ReplaceInOtherLayout(graph_, node, std::move(op),
+                         [&](const std::string& twin, const std::string& result) {
+                           return TransposeOp(twin, kToNchw, result);
+                         });
   }
 
   void MergeTranspositions(Graph::Node* node) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "framework/registry/op_registry.h"
+#include "ops/passes/layout.h"
 #include "ops/passes/passes.h"
 #include "ops/passes/steps.h"
 
@@ -80,13 +81,9 @@ class Lifter {
 
   // Puts `op`, which reads and writes twins, in the node's place.
   void Lift(Graph::Node* node, OpDesc op) {
-    const std::string& slot = OpRegistry::Schema(op.type).outputs[0].name;
-    const std::vector<std::string> results = op.Outputs(slot);
-    for (std::string& name : op.outputs[slot]) name = graph_.NewName(name);
-    graph_.Replace(node, std::move(op));
-    for (size_t i = 0; i < results.size(); ++i) {
-      graph_.InsertAfter(node, Lowering(node->Outputs(slot)[i], results[i]));
-    }
+    ReplaceInOtherLayout(
+        graph_, node, std::move(op),
+        [&](const std::string& twin, const std::string& result) { return Lowering(twin, result); });
   }
 
   void LiftConv(Graph::Node* conv) {
