@@ -21,7 +21,12 @@ endif()
 
 add_subdirectory(extension)
 add_subdirectory(cli)
-if(SKBUILD)
+if(SKBUILD_PROJECT_NAME STREQUAL "scull-cuda")
+  # Where NVIDIA's wheels put their libraries, from scull/lib.
+  set_target_properties(scull_device_cuda PROPERTIES
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/../../nvidia/cu13/lib;$ORIGIN/../../nvidia/cudnn/lib")
+  install(TARGETS scull_device_cuda LIBRARY DESTINATION lib)
+elseif(SKBUILD)
   add_subdirectory(python)
 else()
   include(install.cmake)

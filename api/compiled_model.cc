@@ -23,6 +23,14 @@ void CheckKeptNames(const Program& program, const std::vector<std::string>& kept
   }
 }
 
+void CheckPrecision(DataType precision, const PredictorOptions& options) {
+  if (precision == DataType::kFloat32) return;
+  SCULL_ENFORCE(precision == DataType::kFloat16, "the precision must be float32 or float16, not ",
+                precision);
+  SCULL_ENFORCE(!options.place.is_cpu(), "the precision float16 needs a GPU, and the place is cpu");
+  SCULL_ENFORCE(options.optimize, "the precision float16 needs the passes, which are turned off");
+}
+
 void Grant(FilePermissions& files, const PredictorOptions& options) {
   files.readable.insert(files.readable.end(), options.allow_read.begin(), options.allow_read.end());
   files.writable.insert(files.writable.end(), options.allow_write.begin(),
@@ -60,8 +68,10 @@ Program Lower(Program program, const Limits& limits) {
 
 std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                              const PredictorOptions& options,
+                                             const Predictor::DeviceSettings& settings,
                                              const NameSet& variable_weights,
                                              std::vector<PlainOp>* plain_ops) {
+  CheckPrecision(settings.precision, options);
   Model model{Lower(source.program, options.limits)};
   CheckKeptNames(model.program, options.keep);
   Grant(model.program.file_permissions, options);
@@ -71,10 +81,16 @@ std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
   for (const std::string& name : variable_weights) model.weights.erase(name);
   if (options.optimize) {
     WithUsersOpsApart(model.program, [&] {
-      model = Optimize(std::move(model), options.place, options.keep, options.limits, plain_ops);
+      model = Optimize(std::move(model), options.place, options.keep, options.limits, plain_ops,
+                       settings.precision);
     });
   }
   PlaceWeights(model.weights, options.place);
+  if (settings.outputs_on_device && !options.place.is_cpu()) {
+    for (OpDesc& op : model.program.blocks[0].ops) {
+      if (op.type == "fetch") op.type = "_fetch_on_device";
+    }
+  }
 
   NameSet written = WrittenVariables(model.program);
   std::erase_if(written, [&](const std::string& name) {

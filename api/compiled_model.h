@@ -23,6 +23,7 @@ SCULL_API Program Lower(Program program, const Limits& limits);
 // `variable_weights` are left out of the result: the predictor supplies them at each run.
 SCULL_API std::shared_ptr<const CompiledModel> Compile(const ModelSource& source,
                                                        const PredictorOptions& options,
+                                                       const Predictor::DeviceSettings& settings,
                                                        const NameSet& variable_weights,
                                                        std::vector<PlainOp>* plain_ops = nullptr);
 

@@ -80,6 +80,7 @@ std::vector<bool> FindReadInputs(const Program& program) {
 struct Family {
   ModelSource source;
   PredictorOptions options;
+  Predictor::DeviceSettings settings;
   std::vector<TensorInfo> inputs = DescribeVariables(source.program, source.program.InputNames());
   std::vector<TensorInfo> outputs = DescribeVariables(source.program, source.program.OutputNames());
   std::vector<bool> is_input_read = FindReadInputs(source.program);
@@ -121,9 +122,10 @@ class Predictor::Impl {
 
   template <typename Opener>
   static std::unique_ptr<Impl> Open(const Opener& open, const PredictorOptions& options,
+                                    const DeviceSettings& settings,
                                     bool can_read_again = true) try {
     const OpsAsOf latest(OpEpoch::kLatest);  // even within an op of an older predictor
-    const auto family = std::make_shared<Family>(Family{open(), options});
+    const auto family = std::make_shared<Family>(Family{open(), options, settings});
     auto impl = std::make_unique<Impl>(family);
     const Use use(*impl);
     impl->CompileAndBind();
@@ -231,7 +233,7 @@ class Predictor::Impl {
     executor_->ReleaseMemory();
     // The outputs stay where they are, but one may lie in a slot that is far larger.
     for (const DenseTensor& output : fetches()) {
-      if (output.buffer().use_count() != 1) continue;
+      if (output.buffer().use_count() != 1 || !output.place().is_cpu()) continue;
       const char* start = static_cast<const char*>(output.buffer()->data);
       const char* elements = static_cast<const char*>(output.raw_data());
       DiscardPages(start, elements);
@@ -300,7 +302,9 @@ class Predictor::Impl {
     if (scope_.Var(name)->IsType<DenseTensor>()) InScope(name).ResetBuffer();
   }
 
-  void CompileAndBind() { Bind(Compile(family_->source, options(), originals_.variable_names())); }
+  void CompileAndBind() {
+    Bind(Compile(family_->source, options(), family_->settings, originals_.variable_names()));
+  }
 
   // Tensors share their buffers, so a scope of its own costs a predictor no copy of the weights.
   void Bind(std::shared_ptr<const CompiledModel> model) {
@@ -348,32 +352,39 @@ class Predictor::Impl {
 Predictor::Predictor(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options)
-    : impl_(Impl::Open([&] { return OpenModel(model, ForOpening(options)); }, options)) {}
+    : Predictor(model, options, {}) {}
 
 Predictor::Predictor(Model model, const PredictorOptions& options)
-    : impl_(Impl::Open([&] { return SourceOf(std::move(model)); }, options)) {}
+    : Predictor(std::move(model), options, {}) {}
 
 Predictor Predictor::FromMemory(std::string_view program, std::string_view weights,
                                 const PredictorOptions& options) {
-  const auto open = [&] {
-    const DenseTensor bytes =
-        MakeTensor(DataType::kUInt8, {std::ssize(weights)}, weights.data(), weights.size());
-    return OpenModelInMemory(program, bytes, ForOpening(options));
-  };
-  return Predictor(Impl::Open(open, options));
+  return FromBytes(program, weights, true, options, {});
 }
 
 Predictor Predictor::FromMemoryWithoutCopy(std::string_view program, std::string_view weights,
                                            const PredictorOptions& options) {
+  return FromBytes(program, weights, false, options, {});
+}
+
+Predictor::Predictor(const std::string& model, const PredictorOptions& options,
+                     const DeviceSettings& settings)
+    : impl_(Impl::Open([&] { return OpenModel(model, ForOpening(options)); }, options, settings)) {}
+
+Predictor::Predictor(Model model, const PredictorOptions& options, const DeviceSettings& settings)
+    : impl_(Impl::Open([&] { return SourceOf(std::move(model)); }, options, settings)) {}
+
+Predictor Predictor::FromBytes(std::string_view program, std::string_view weights, bool keep_copy,
+                               const PredictorOptions& options, const DeviceSettings& settings) {
   const auto open = [&] {
     DenseTensor lent(DataType::kUInt8, {std::ssize(weights)});
     lent.ResetBuffer(
         std::make_shared<Buffer>(Buffer{const_cast<char*>(weights.data()), weights.size()}));
     OpenOptions opening = ForOpening(options);
-    opening.map_weights = false;
-    return OpenModelInMemory(program, lent, opening);
+    opening.map_weights &= keep_copy;
+    return OpenModelInMemory(program, keep_copy ? CopyTo(lent, CPUPlace()) : lent, opening);
   };
-  return Predictor(Impl::Open(open, options, false));
+  return Predictor(Impl::Open(open, options, settings, keep_copy));
 }
 
 Predictor::Predictor(Predictor&&) noexcept = default;

@@ -47,6 +47,13 @@ struct TensorInfo {
 // give each a Clone. Every failure is a scull::Error, after which the predictor is still usable.
 class SCULL_API Predictor {
  public:
+  // Options that only a device other than the CPU has.
+  struct DeviceSettings {
+    // With kFloat16, convolutions, matrix products and what lies between them hold half precision.
+    DataType precision = DataType::kFloat32;
+    bool outputs_on_device = false;
+  };
+
   // `model` is a folder, a program file or a path prefix, in any format that Scull reads.
   explicit Predictor(const std::string& model, const PredictorOptions& options = {});
   explicit Predictor(Model model, const PredictorOptions& options = {});
@@ -58,6 +65,13 @@ class SCULL_API Predictor {
   static Predictor FromMemoryWithoutCopy(std::string_view program, std::string_view weights = {},
                                          const PredictorOptions& options = {});
 
+  // The same four, with settings.
+  Predictor(const std::string& model, const PredictorOptions& options,
+            const DeviceSettings& settings);
+  Predictor(Model model, const PredictorOptions& options, const DeviceSettings& settings);
+  static Predictor FromBytes(std::string_view program, std::string_view weights, bool keep_copy,
+                             const PredictorOptions& options, const DeviceSettings& settings);
+
   Predictor(Predictor&&) noexcept;
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();
@@ -68,8 +82,9 @@ class SCULL_API Predictor {
   const std::vector<TensorInfo>& inputs() const;
   const std::vector<TensorInfo>& outputs() const;
 
-  // Sets the named inputs, runs, and returns the outputs, on the CPU and in order. The list is
-  // reused by the next run, but a copy of a tensor keeps its values, and is the host's to change.
+  // Sets the named inputs, runs, and returns the outputs in order, on the CPU unless the settings
+  // say otherwise. The list is reused by the next run, but a copy of a tensor keeps its values, and
+  // is the host's to change.
   const std::vector<DenseTensor>& Run(const NamedTensors& inputs);
 
   // The same in steps. An input keeps its address and its value from run to run.

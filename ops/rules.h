@@ -14,7 +14,7 @@ SCULL_API void SameAsX(InferShapeContext& context);
 DataType PromotedTypeOf(const ExecutionContext& context);
 
 // NumPy's rule: shapes meet at their last axes, and a size of 1 stretches.
-DDim BroadcastShape(const DDim& a, const DDim& b);
+SCULL_API DDim BroadcastShape(const DDim& a, const DDim& b);
 
 // Throws unless the input stretches to this shape.
 void CheckBroadcastsTo(const ExecutionContext& context, const char* slot, const DDim& dims);

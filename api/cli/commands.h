@@ -24,6 +24,7 @@ struct PictureArguments {
 struct RunArguments {
   std::string model;
   PredictorOptions options;
+  Predictor::DeviceSettings settings;
   std::optional<uint64_t> seed;
   std::vector<std::string> inputs;  // NAME=FILE
   std::vector<std::string> lods;    // NAME=0,4,9

@@ -119,7 +119,7 @@ void DrawGraph(const RunArguments& arguments, bool optimized, const std::string&
   const ModelSource source = model.OpenSource();
   std::string dot;
   if (optimized) {
-    const auto compiled = Compile(source, {.place = arguments.options.place}, {});
+    const auto compiled = Compile(source, {.place = arguments.options.place}, {}, {});
     dot = Drawing(compiled->program, compiled->weights).ToDot();
   } else {
     dot = Drawing(source.program, {}).ToDot();

@@ -59,7 +59,7 @@ Report Examine(const RunArguments& arguments, bool optimized) {
                 DescribeVariables(program, program.OutputNames())};
   CountWeights(program, report);
   std::vector<PlainOp> plain_ops;
-  const auto compiled = optimized ? Compile(source, {.place = place}, {}, &plain_ops) : nullptr;
+  const auto compiled = optimized ? Compile(source, {.place = place}, {}, {}, &plain_ops) : nullptr;
   for (const Block& block : (compiled ? compiled->program : program).blocks) {
     for (const OpDesc& op : block.ops) ++report.ops[op.type];
   }

@@ -65,9 +65,11 @@ class CommandLine {
 
     CLI::App& verify = Add("verify", "Check a device or the passes against the plain CPU kernels",
                            "scull verify ch_PP-OCRv3_det -i x=page.png --device cuda",
-                           [&] { Verify(run_, tolerance_); });
+                           [&] { Verify(run_, tolerance_.value_or(is_half() ? 3e-2 : 1e-3)); });
     AddRunOptions(verify);
-    verify.add_option("--tolerance", tolerance_, "As a share of a tensor's largest value (0.001)")
+    verify
+        .add_option("--tolerance", tolerance_,
+                    "As a share of a tensor's largest value (0.001, or 0.03 with --half)")
         ->check(CLI::Range(0.0, 1.0).description(""));
 
     CLI::App& inspect = Add("inspect", "Describe a model, or list a weights file",
@@ -184,6 +186,8 @@ class CommandLine {
         ->transform(CLI::IsMember({"rgb", "bgr", "gray"}, CLI::ignore_case).description(""));
   }
 
+  bool is_half() const { return run_.settings.precision == DataType::kFloat16; }
+
   void AddRunOptions(CLI::App& command) {
     PredictorOptions& options = run_.options;
     AddModelOptions(command);
@@ -201,6 +205,9 @@ class CommandLine {
     command.add_option_function<std::string>("--seed", set_seed, "Make random ops repeatable")
         ->type_name("N");
     command.add_flag("--allow-tf32", options.allow_tf32, "Let a GPU trade precision for speed");
+    command.add_flag_callback(
+        "--half", [this] { run_.settings.precision = DataType::kFloat16; },
+        "Let a GPU hold convolutions, products and what lies between them in float16");
     command.add_flag("--map-weights", options.map_weights,
                      "Map a safetensors file instead of copying it");
     AddRepeated(command, "--allow-read", options.allow_read, "DIR",
@@ -216,7 +223,7 @@ class CommandLine {
   std::vector<std::string> plugins_;
   std::string op_name_;
   std::string drawing_;
-  double tolerance_ = 1e-3;
+  std::optional<double> tolerance_;
   bool optimized_ = false;
   bool json_ = false;
   bool markdown_ = false;

@@ -102,10 +102,11 @@ std::string NamedModel::TakeWeights(std::string_view program) {
 
 Predictor NamedModel::OpenPredictor() {
   const Progress progress("loading");
-  if (!archive_) return Predictor(arguments_.model, arguments_.options);
+  if (!archive_) return Predictor(arguments_.model, arguments_.options, arguments_.settings);
   const std::string program = TakeProgram();
   try {
-    return Predictor::FromMemoryWithoutCopy(program, TakeWeights(program), arguments_.options);
+    return Predictor::FromBytes(program, TakeWeights(program), false, arguments_.options,
+                                arguments_.settings);
   } catch (...) {
     RethrowWithContext(StrCat("cannot load '", files_.program, "': "));
   }

@@ -84,7 +84,8 @@ class Verifier {
     options.keep = std::move(kept);
     if (!is_subject) options.place = CPUPlace();
     if (!is_subject) options.optimize = false;
-    Predictor predictor(model_, options);
+    Predictor predictor(model_, options,
+                        is_subject ? arguments_.settings : Predictor::DeviceSettings());
     predictor.SetSeed(arguments_.seed.value_or(0));
     return predictor;
   }

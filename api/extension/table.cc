@@ -4,7 +4,7 @@
 
 #include "api/extension/call_op.h"
 #include "api/extension/declarations.h"
-#include "framework/core/device_stream.h"
+#include "framework/core/device_queue.h"
 
 namespace scull::plugins {
 namespace {

@@ -78,7 +78,8 @@ std::string AnalysisConfig::Summary() const {
   return scull::StrCat(
       "engine: Scull " SCULL_VERSION "\nmodel: ", from_memory_ ? "in memory" : path,
       "\ndevice: ", options.place, "\nthreads: ", options.threads,
-      "\nallow_tf32: ", options.allow_tf32 ? "true" : "false", "\n");
+      "\nallow_tf32: ", options.allow_tf32 ? "true" : "false",
+      "\nprecision: ", paddle_infer::scull_detail::SettingsOf(*this).precision, "\n");
 }
 
 std::string get_version() {

@@ -25,13 +25,13 @@ scull::Predictor Open(const paddle::AnalysisConfig& config) {
   SCULL_ENFORCE(config.is_valid(), "the config has been marked invalid");
   scull::PredictorOptions options = OptionsOf(config);
   if (config.model_from_memory()) {
-    return scull::Predictor::FromMemoryWithoutCopy(config.prog_file(), config.params_file(),
-                                                   options);
+    return scull::Predictor::FromBytes(config.prog_file(), config.params_file(), false, options,
+                                       SettingsOf(config));
   }
   const std::string& model = config.model_dir().empty() ? config.prog_file() : config.model_dir();
   SCULL_ENFORCE(!model.empty(), "the config names no model");
   options.params = config.params_file();
-  return scull::Predictor(model, options);
+  return scull::Predictor(model, options, SettingsOf(config));
 }
 
 }  // namespace
@@ -43,6 +43,12 @@ scull::PredictorOptions OptionsOf(const paddle::AnalysisConfig& config) {
     options.allow_tf32 = config.gpu_precision() != paddle::AnalysisConfig::Precision::kFloat32;
   }
   return options;
+}
+
+scull::Predictor::DeviceSettings SettingsOf(const paddle::AnalysisConfig& config) {
+  const bool is_half =
+      config.use_gpu() && config.gpu_precision() == paddle::AnalysisConfig::Precision::kHalf;
+  return {.precision = is_half ? scull::DataType::kFloat16 : scull::DataType::kFloat32};
 }
 
 scull::DataType ToScull(DataType type) {

@@ -8,6 +8,7 @@
 namespace paddle_infer::scull_detail {
 
 scull::PredictorOptions OptionsOf(const paddle::AnalysisConfig& config);
+scull::Predictor::DeviceSettings SettingsOf(const paddle::AnalysisConfig& config);
 scull::DataType ToScull(DataType type);
 DataType FromScull(scull::DataType dtype);
 

@@ -17,9 +17,10 @@ constexpr std::pair<DataType, Code> kCodes[] = {
     {DataType::kInt64, Code::Int},         {DataType::kUInt8, Code::UInt},
     {DataType::kUInt32, Code::UInt},       {DataType::kUInt64, Code::UInt},
     {DataType::kSizeT, Code::UInt},        {DataType::kBool, Code::Bool},
-    {DataType::kComplex64, Code::Complex}, {DataType::kComplex128, Code::Complex}};
+    {DataType::kComplex64, Code::Complex}, {DataType::kComplex128, Code::Complex},
+    {DataType::kBFloat16, Code::Bfloat}};
 
-nb::dlpack::dtype ToDlpack(const std::pair<DataType, Code>& entry) {
+nb::dlpack::dtype CodeOf(const std::pair<DataType, Code>& entry) {
   return {static_cast<uint8_t>(entry.second), static_cast<uint8_t>(8 * SizeOf(entry.first)), 1};
 }
 
@@ -50,10 +51,20 @@ Attribute ToAttribute(nb::handle value) {
 
 }  // namespace
 
-DenseTensor Borrow(const Array& array) {
-  const auto* entry = std::ranges::find(kCodes, array.dtype(), ToDlpack);
+DataType FromDlpack(nb::dlpack::dtype dtype) {
+  const auto* entry = std::ranges::find(kCodes, dtype, CodeOf);
   SCULL_ENFORCE(entry != std::end(kCodes), "Scull has no such element type");
-  DenseTensor tensor(entry->first, DDim(std::span(array.shape_ptr(), array.ndim())));
+  return entry->first;
+}
+
+nb::dlpack::dtype ToDlpack(DataType dtype) {
+  const auto* entry = std::ranges::find(kCodes, dtype, &std::pair<DataType, Code>::first);
+  SCULL_ENFORCE(entry != std::end(kCodes), "DLPack has no type for ", dtype);
+  return CodeOf(*entry);
+}
+
+DenseTensor Borrow(const Array& array) {
+  DenseTensor tensor(FromDlpack(array.dtype()), DDim(std::span(array.shape_ptr(), array.ndim())));
   tensor.ResetBuffer(
       std::make_shared<Buffer>(Buffer{const_cast<void*>(array.data()), tensor.bytes()}));
   return tensor;
@@ -63,19 +74,18 @@ DenseTensor CopyOf(const Array& array) { return CopyTo(Borrow(array), CPUPlace()
 
 DenseTensor Detach(const DenseTensor& tensor) {
   const bool numpy_has_it =
+      tensor.dtype() != DataType::kBFloat16 &&
       std::ranges::count(kCodes, tensor.dtype(), &std::pair<DataType, Code>::first) > 0;
   return numpy_has_it ? CopyTo(tensor, CPUPlace()) : TransDataType(tensor, DataType::kFloat32);
 }
 
 nb::object ToNumpy(DenseTensor detached) {
   const std::vector<size_t> shape(detached.dims().begin(), detached.dims().end());
-  const auto* entry =
-      std::ranges::find(kCodes, detached.dtype(), &std::pair<DataType, Code>::first);
+  const nb::dlpack::dtype dtype = ToDlpack(detached.dtype());
   void* data = detached.mutable_data(CPUPlace(), detached.dtype());
   const nb::capsule owner(new DenseTensor(std::move(detached)),
                           [](void* tensor) noexcept { delete static_cast<DenseTensor*>(tensor); });
-  return nb::cast(
-      nb::ndarray<nb::numpy>(data, shape.size(), shape.data(), owner, nullptr, ToDlpack(*entry)));
+  return nb::cast(nb::ndarray<nb::numpy>(data, shape.size(), shape.data(), owner, nullptr, dtype));
 }
 
 AttributeMap ToAttributes(const nb::dict& values) {

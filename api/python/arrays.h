@@ -14,6 +14,10 @@ namespace nb = nanobind;
 
 using Array = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
+// Throws if the other side has no such type.
+DataType FromDlpack(nb::dlpack::dtype dtype);
+nb::dlpack::dtype ToDlpack(DataType dtype);
+
 // Valid while the array lives.
 DenseTensor Borrow(const Array& array);
 DenseTensor CopyOf(const Array& array);

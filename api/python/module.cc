@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/plugin.h"
+#include "api/python/device_arrays.h"
 #include "api/python/gil.h"
 #include "api/python/predictor.h"
 #include "api/python/python_op.h"
@@ -161,6 +162,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   BindErrors(module);
   module.attr("version") = SCULL_VERSION;
+  BindDeviceArrays(module);
   BindPredictor(module);
   BindModel(module);
   BindBuilder(module);

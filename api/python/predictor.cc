@@ -32,7 +32,21 @@ std::function<bool()> SignalCheck() {
   };
 }
 
+// The predictor then keeps no hold on the caller's memory, and its LoD is the caller's to give.
+DenseTensor Lent(const DenseTensor& tensor) {
+  DenseTensor lent(tensor.dtype(), tensor.dims());
+  lent.ResetBuffer(std::make_shared<Buffer>(
+      Buffer{const_cast<void*>(tensor.raw_data()), tensor.bytes(), tensor.place()}));
+  return lent;
+}
+
+struct Options {
+  PredictorOptions common;
+  Predictor::DeviceSettings device;
+};
+
 nb::list Run(Predictor& predictor, const std::map<std::string, Array>& arrays,
+             const std::map<std::string, DenseTensor>& on_devices,
              const std::map<std::string, LoD>& lods, double timeout, bool handles_signals) {
   std::vector<DenseTensor> outputs;
   {
@@ -42,41 +56,52 @@ nb::list Run(Predictor& predictor, const std::map<std::string, Array>& arrays,
     // The last run's arrays may be gone by now.
     for (const TensorInfo& input : predictor.inputs()) predictor.Input(input.name) = {};
     for (const auto& [name, array] : arrays) predictor.Input(name) = Borrow(array);
+    for (const auto& [name, tensor] : on_devices) predictor.Input(name) = Lent(tensor);
     for (const auto& [name, lod] : lods) predictor.Input(name).set_lod(lod);
     for (const DenseTensor& output : predictor.Run()) {
       // A copy, since the output's slot may be far larger. Nobody will ask for the original.
-      outputs.push_back(Detach(output));
+      outputs.push_back(output.place().is_cpu() ? Detach(output) : output);
       const_cast<DenseTensor&>(output).ResetBuffer();
     }
   }
   nb::list results;
   for (const DenseTensor& output : outputs) {
-    results.append(nb::make_tuple(ToNumpy(output), output.lod()));
+    results.append(nb::make_tuple(
+        output.place().is_cpu() ? ToNumpy(output) : nb::cast(output, nb::rv_policy::copy),
+        output.lod()));
   }
   return results;
 }
 
-Predictor FromMemory(const Array& program, const Array& weights, const PredictorOptions& options,
+Predictor FromMemory(const Array& program, const Array& weights, const Options& options,
                      bool keep_copy) {
   const WithoutGil released;
   const auto bytes = [](const Array& array) {
     return std::string_view(static_cast<const char*>(array.data()), array.nbytes());
   };
-  const auto open = keep_copy ? Predictor::FromMemory : Predictor::FromMemoryWithoutCopy;
-  return open(bytes(program), bytes(weights), options);
+  return Predictor::FromBytes(bytes(program), bytes(weights), keep_copy, options.common,
+                              options.device);
 }
 
-void MakeOptions(PredictorOptions* self, const std::string& device, int threads, bool optimize,
+template <typename Source>
+void Open(Predictor* self, Source model, const Options& options) {
+  const WithoutGil released;
+  new (self) Predictor(std::move(model), options.common, options.device);
+}
+
+void MakeOptions(Options* self, const std::string& device, int threads, bool optimize,
                  const std::string& params, const Strings& allow_read, const Strings& allow_write,
-                 const std::tuple<int, int, int64_t, int64_t>& limits, bool allow_tf32) {
-  new (self) PredictorOptions{.place = Place::Parse(device),
-                              .threads = threads,
-                              .optimize = optimize,
-                              .allow_tf32 = allow_tf32,
-                              .params = params,
-                              .allow_read = allow_read,
-                              .allow_write = allow_write,
-                              .limits = std::make_from_tuple<Limits>(limits)};
+                 const std::tuple<int, int, int64_t, int64_t>& limits, bool allow_tf32,
+                 const std::string& precision, bool outputs_on_device) {
+  new (self) Options{{.place = Place::Parse(device),
+                      .threads = threads,
+                      .optimize = optimize,
+                      .allow_tf32 = allow_tf32,
+                      .params = params,
+                      .allow_read = allow_read,
+                      .allow_write = allow_write,
+                      .limits = std::make_from_tuple<Limits>(limits)},
+                     {DataTypeFromName(precision), outputs_on_device}};
 }
 
 }  // namespace
@@ -91,10 +116,10 @@ void BindPredictor(nb::module_& module) {
   module.attr("default_limits") = nb::make_tuple(
       limits.max_block_depth, limits.max_rank, limits.max_loop_passes, limits.max_activation_bytes);
   const nb::call_guard<WithoutGil> without_gil;
-  nb::class_<PredictorOptions>(module, "Options").def("__init__", MakeOptions);
+  nb::class_<Options>(module, "Options").def("__init__", MakeOptions);
   nb::class_<Predictor>(module, "Predictor")
-      .def(nb::init<const std::string&, const PredictorOptions&>(), without_gil)
-      .def(nb::init<Model, const PredictorOptions&>(), without_gil)
+      .def("__init__", Open<std::string>)
+      .def("__init__", Open<Model>)
       .def_static("from_memory", FromMemory)
       .def("inputs", [](const Predictor& self) { return DescribeAll(self.inputs()); })
       .def("outputs", [](const Predictor& self) { return DescribeAll(self.outputs()); })

@@ -11,6 +11,8 @@ struct Word128 {
   uint64_t halves[2];
 };
 
+struct alignas(16) AlignedWord128 : Word128 {};
+
 template <typename Word>
 struct CopyWord {
   SCULL_DEVICE void operator()(int64_t, const Offsets<2>& at) const {
@@ -57,6 +59,28 @@ void VisitWord(size_t size, const Visitor& visit) {
   }
 }
 
+// A device's thread moves 16 bytes as fast as one element. Returns false if the rows do not allow.
+template <typename Context>
+bool CopyWideWords(const Context& ctx, StridedSpace<2> space, int64_t size, const char* input,
+                   char* output) {
+  using Word = AlignedWord128;
+  const int64_t each = std::max<int64_t>(sizeof(Word) / size, 1);
+  const auto divide = [&](int64_t& count) {
+    return std::exchange(count, count / each) % each == 0;
+  };
+  const int last = space.dims.size() - 1;
+  bool fits =
+      divide(space.dims[last]) &&
+      (reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) % sizeof(Word) ==
+          0;
+  for (int axis = 0; axis < last; ++axis) {
+    fits &= divide(space.strides[0][axis]) && divide(space.strides[1][axis]);
+  }
+  const CopyWord<Word> copy{reinterpret_cast<const Word*>(input), reinterpret_cast<Word*>(output)};
+  if (fits) LaunchStrided(ctx, space, copy);
+  return fits;
+}
+
 }  // namespace
 
 void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& source,
@@ -86,6 +110,9 @@ void CopyStrided(const PlaceContext& ctx, const DDim& dims, const DenseTensor& s
     };
     return ctx.Launch(space.dims.Product(0, last), copy_row,
                       10 + static_cast<double>(row * size) / 16);
+  }
+  if constexpr (!kIsCpu<PlaceContext>) {
+    if (has_rows && CopyWideWords(ctx, space, size, input, output)) return;
   }
   VisitWord(size, [&]<typename Word>(Word) {
     LaunchStrided(

@@ -6,7 +6,7 @@ set_target_properties(scull_device_cuda PROPERTIES EXPORT_NAME cuda
   CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 
 target_include_directories(scull_device_cuda SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
-target_link_libraries(scull_device_cuda PUBLIC CUDA::cudart PRIVATE CUDA::cublas ${CUDNN_LIBRARY})
+target_link_libraries(scull_device_cuda PUBLIC CUDA::cudart PRIVATE CUDA::cublas CUDA::cublasLt ${CUDNN_LIBRARY})
 # cuDNN loads its parts on first use, and aborts if one is missing. Needing them from the start makes
 # that an error in loading the back end.
 target_link_libraries(scull_device_cuda PRIVATE

@@ -15,6 +15,9 @@ struct cublasContext;
 struct cudnnContext;
 
 namespace scull {
+namespace detail {
+class CudaQueue;
+}
 
 // Throws an Error that names `action` unless the status is cudaSuccess.
 SCULL_API void CheckCuda(cudaError_t status, const char* action);
@@ -57,6 +60,9 @@ class SCULL_API CUDAContext final : public DeviceContext {
   void ReturnFreeMemory() const override;
   std::shared_ptr<Buffer> NewStagingBuffer(size_t bytes) const override;
   std::unique_ptr<Fence> Upload(void* target, const void* staged, size_t bytes) const override;
+
+  // Not for users.
+  detail::CudaQueue& queue() const;
 
  private:
   struct State;

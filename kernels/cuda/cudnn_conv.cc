@@ -1,188 +1,256 @@
-#include <cudnn.h>
+// Convolutions through cuDNN's graph interface, with the bias, the residual and ReLU in one kernel.
 
 #include <array>
-#include <span>
+#include <chrono>
+#include <optional>
 
-#include "kernels/common/device/library.h"
-#include "kernels/cuda/status.h"
+#include "kernels/cuda/cuda_queue.h"
+#include "kernels/cuda/cudnn_descriptor.h"
 
 namespace scull {
 namespace {
 
-constexpr size_t kMostWorkspace = 256 << 20;
-constexpr const char* kPlanning = "planning a convolution";
+constexpr int64_t kMostWorkspace = 256 << 20;
 
-// Throws for a failure, and returns false for a refusal.
-bool IsAccepted(cudnnStatus_t status, const char* action) {
-  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
-  CheckCudnn(status, action);
-  return true;
+enum TensorId : int64_t { kInput = 1, kFilter, kOutput, kBias, kResidual, kFirstIntermediate };
+
+// cuDNN lists the channels second wherever they lie.
+DDim ChannelsSecond(Image image) {
+  image.channels_last = false;
+  return image.dims();
 }
 
-template <typename Owner, typename Handle>
-Handle Create(Owner& owner, cudnnStatus_t (*create)(Handle*)) {
-  Handle handle = nullptr;
-  CheckCudnn(create(&handle), kPlanning);
-  owner.reset(handle);
-  return handle;
-}
-
-std::array<int, 5> Narrow(const DDim& dims) {
-  std::array<int, 5> narrow{};
-  std::copy(dims.begin(), dims.end(), narrow.begin());
-  return narrow;
-}
-
-// Winograd's method loses digits, more with larger windows, and pays only with many channels.
-bool SuitsWinograd(const ConvSpec& conv) {
-  return conv.window[kHeight].size == 3 && conv.taps() == 9 && conv.in.channels / conv.groups >= 32;
-}
-
-// A transposed convolution is the gradient of the one that it undoes.
-class CudnnConv final : public LibraryConv {
+class ConvGraph {
  public:
-  // Returns false if cuDNN has no way to do it.
-  bool Plan(const CUDAContext& ctx, const ConvSpec& conv) {
-    cudnnHandle_t handle = ctx.cudnn_handle();
-    transposed_ = conv.transposed;
-    return MakeDescriptors(conv, ctx.allow_tf32()) &&
-           (transposed_ ? ChooseBackward(handle, conv) : ChooseForward(handle, conv));
-  }
+  explicit ConvGraph(const Convolution& job)
+      : job_(job), result_dims_(ChannelsSecond(job.spec.out)) {}
 
-  bool Run(const CUDAContext& ctx, const float* input, const float* filter,
-           float* output) const override;
-
-  std::string Describe() const override {
-    return StrCat("cuDNN ", transposed_ ? "backward" : "forward", " algorithm ", algorithm_);
+  CudnnDescriptor Build(cudnnHandle_t handle) {
+    const auto& [bias, residual, activation] = job_.epilogue;
+    const bool has_relu = activation == LibraryEpilogue::Activation::kRelu;
+    steps_left_ = (bias != nullptr) + (residual != nullptr) + has_relu;
+    AddConvolution();
+    if (residual) AddPointwise(CUDNN_POINTWISE_ADD, Tensor(kResidual, result_dims_));
+    DDim bias_dims = DDim::Filled(result_dims_.size(), 1);
+    bias_dims[1] = result_dims_[1];
+    if (bias) AddPointwise(CUDNN_POINTWISE_ADD, Tensor(kBias, bias_dims));
+    if (has_relu) AddPointwise(CUDNN_POINTWISE_RELU_FWD, {});
+    return CudnnDescriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
+        .SetParts(CUDNN_ATTR_OPERATIONGRAPH_OPS, operations_)
+        .Set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
+        .Finalize();
   }
 
  private:
-  using TensorDescriptor = Owned<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>;
+  CudnnDescriptor Tensor(int64_t id, const DDim& dims) const {
+    DDim strides = dims.Strides();
+    if (job_.spec.in.channels_last) {
+      for (int axis = 2; axis < dims.size(); ++axis) strides[axis] *= dims[1];
+      strides[1] = 1;
+    }
+    const bool is_intermediate = id >= kFirstIntermediate;
+    const bool is_half = job_.dtype == DataType::kFloat16 && !is_intermediate;
+    return CudnnDescriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
+        .Set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE,
+             is_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT)
+        .Set(CUDNN_ATTR_TENSOR_DIMENSIONS, dims)
+        .Set(CUDNN_ATTR_TENSOR_STRIDES, strides)
+        .Set(CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, id)
+        .Set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, int64_t{16})
+        .Set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, CUDNN_TYPE_BOOLEAN, is_intermediate)
+        .Finalize();
+  }
 
-  bool MakeDescriptors(const ConvSpec& conv, bool allow_tf32);
-  bool ChooseForward(cudnnHandle_t handle, const ConvSpec& conv);
-  bool ChooseBackward(cudnnHandle_t handle, const ConvSpec& conv);
+  const CudnnDescriptor& NextResult() {
+    const int64_t left = steps_left_--;
+    return result_.emplace(Tensor(left == 0 ? kOutput : kFirstIntermediate + left, result_dims_));
+  }
 
-  TensorDescriptor input_;
-  TensorDescriptor output_;
-  Owned<cudnnFilterDescriptor_t, cudnnDestroyFilterDescriptor> filter_;
-  Owned<cudnnConvolutionDescriptor_t, cudnnDestroyConvolutionDescriptor> window_;
-  bool transposed_ = false;
-  int algorithm_ = 0;
-  size_t workspace_bytes_ = 0;
+  CudnnDescriptor Window() const {
+    const ConvSpec& conv = job_.spec;
+    DDim paddings, strides, dilations;
+    for (const WindowAxis& axis : std::span(conv.window).last(conv.in.spatial_rank)) {
+      paddings.push_back(axis.pad_before);
+      strides.push_back(axis.stride);
+      dilations.push_back(axis.dilation);
+    }
+    return CudnnDescriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+        .Set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
+        .Set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, CUDNN_CROSS_CORRELATION)
+        .Set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, CUDNN_TYPE_INT64, int64_t{conv.in.spatial_rank})
+        .Set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, paddings)
+        .Set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, paddings)
+        .Set(CUDNN_ATTR_CONVOLUTION_DILATIONS, dilations)
+        .Set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, strides)
+        .Finalize();
+  }
+
+  // A transposed convolution is the gradient of the one that it undoes.
+  void AddConvolution() {
+    const bool back = job_.spec.transposed;
+    operations_.push_back(
+        CudnnDescriptor(back ? CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR
+                             : CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)
+            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY
+                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X,
+                     Tensor(kInput, ChannelsSecond(job_.spec.in)))
+            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W
+                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
+                     Tensor(kFilter, FilterDims(job_.spec)))
+            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX
+                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y,
+                     NextResult())
+            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC
+                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
+                     Window())
+            .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA
+                      : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
+                 CUDNN_TYPE_FLOAT, 1.0F)
+            .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA
+                      : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA,
+                 CUDNN_TYPE_FLOAT, 0.0F)
+            .Finalize());
+  }
+
+  void AddPointwise(cudnnPointwiseMode_t mode, const std::optional<CudnnDescriptor>& operand) {
+    CudnnDescriptor operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
+    operation.SetPart(
+        CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR,
+        CudnnDescriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
+            .Set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, mode)
+            .Set(CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
+            .Finalize());
+    operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, *result_);
+    if (operand) operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, *operand);
+    operations_.push_back(
+        operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, NextResult()).Finalize());
+  }
+
+  const Convolution& job_;
+  DDim result_dims_;
+  int64_t steps_left_ = 0;
+  std::optional<CudnnDescriptor> result_;
+  std::vector<CudnnDescriptor> operations_;
 };
 
-bool CudnnConv::MakeDescriptors(const ConvSpec& conv, bool allow_tf32) {
-  const int rank = conv.in.spatial_rank + 2;
-  const auto describe = [&](TensorDescriptor& tensor, const DDim& dims) {
-    return cudnnSetTensorNdDescriptor(Create(tensor, cudnnCreateTensorDescriptor), CUDNN_DATA_FLOAT,
-                                      rank, Narrow(dims).data(), Narrow(dims.Strides()).data());
-  };
-  DDim paddings, strides, dilations;
-  for (const WindowAxis& axis : std::span(conv.window).last(conv.in.spatial_rank)) {
-    paddings.push_back(axis.pad_before);
-    strides.push_back(axis.stride);
-    dilations.push_back(axis.dilation);
+// A transposed convolution may have to do with an engine whose last bits differ from run to run.
+bool IsSuitable(const CudnnDescriptor& config, const Convolution& job, bool allow_tf32,
+                bool is_last_resort) {
+  const CudnnDescriptor engine =
+      config.GetParts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0);
+  std::array<cudnnBackendBehaviorNote_t, CUDNN_BEHAVIOR_NOTE_TYPE_COUNT> behaviours{};
+  for (const auto note : engine.Get(CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE,
+                                    std::span<cudnnBackendBehaviorNote_t>(behaviours))) {
+    // That takes a large part of a second, at each new shape.
+    if (note == CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION && !getenv("X_RTC")) return false;
   }
-  cudnnConvolutionDescriptor_t window = Create(window_, cudnnCreateConvolutionDescriptor);
-  const std::array statuses{
-      describe(input_, conv.in.dims()),
-      describe(output_, conv.out.dims()),
-      cudnnSetFilterNdDescriptor(Create(filter_, cudnnCreateFilterDescriptor), CUDNN_DATA_FLOAT,
-                                 CUDNN_TENSOR_NCHW, rank, Narrow(FilterDims(conv)).data()),
-      cudnnSetConvolutionNdDescriptor(window, conv.in.spatial_rank, Narrow(paddings).data(),
-                                      Narrow(strides).data(), Narrow(dilations).data(),
-                                      CUDNN_CROSS_CORRELATION, CUDNN_DATA_FLOAT),
-      cudnnSetConvolutionGroupCount(window, static_cast<int>(conv.groups)),
-      // cuDNN's default is to use TF32.
-      cudnnSetConvolutionMathType(window, allow_tf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH),
+  const bool is_exact = job.dtype == DataType::kFloat32 && !allow_tf32;
+  const auto is_ruled_out = [&](cudnnBackendNumericalNote_t note) {
+    if (note == CUDNN_NUMERICAL_NOTE_TENSOR_CORE) return is_exact;
+    if (note == CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC) return !is_last_resort;
+    return note == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS || note == CUDNN_NUMERICAL_NOTE_FFT ||
+           note == CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION ||
+           note == CUDNN_NUMERICAL_NOTE_WINOGRAD;
   };
-  return std::ranges::all_of(statuses, [](auto status) { return IsAccepted(status, kPlanning); });
+  std::array<cudnnBackendNumericalNote_t, CUDNN_NUMERICAL_NOTE_TYPE_COUNT> notes{};
+  return std::ranges::none_of(
+      engine.Get(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
+                 std::span<cudnnBackendNumericalNote_t>(notes)),
+      is_ruled_out);
 }
 
-// Takes cuDNN's estimate of the fastest, since timing each would make every new shape slow. The FFT
-// methods are left out, because they spread one large value's rounding over the whole image.
-bool CudnnConv::ChooseForward(cudnnHandle_t handle, const ConvSpec& conv) {
-  std::array<cudnnConvolutionFwdAlgoPerf_t, CUDNN_CONVOLUTION_FWD_ALGO_COUNT> ranked{};
-  int count = 0;
-  if (!IsAccepted(cudnnGetConvolutionForwardAlgorithm_v7(
-                      handle, input_.get(), filter_.get(), window_.get(), output_.get(),
-                      CUDNN_CONVOLUTION_FWD_ALGO_COUNT, &count, ranked.data()),
-                  kPlanning)) {
-    return false;
+class CudnnConv final : public LibraryPlan<Convolution>,
+                        public std::enable_shared_from_this<CudnnConv> {
+ public:
+  explicit CudnnConv(CudnnDescriptor plan) : plan_(std::move(plan)) {
+    plan_.Get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64,
+              std::span(&workspace_bytes_, 1));
   }
-  const auto works = [&](cudnnConvolutionFwdAlgo_t algorithm) {
-    algorithm_ = algorithm;
-    return IsAccepted(cudnnGetConvolutionForwardWorkspaceSize(handle, input_.get(), filter_.get(),
-                                                              window_.get(), output_.get(),
-                                                              algorithm, &workspace_bytes_),
-                      kPlanning) &&
-           workspace_bytes_ <= kMostWorkspace;
-  };
-  for (const auto& choice : std::span(ranked).first(count)) {
-    const bool is_fft = choice.algo == CUDNN_CONVOLUTION_FWD_ALGO_FFT ||
-                        choice.algo == CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING;
-    const bool is_winograd = choice.algo == CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD ||
-                             choice.algo == CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED;
-    if (choice.status != CUDNN_STATUS_SUCCESS || is_fft) continue;
-    if ((!is_winograd || SuitsWinograd(conv)) && works(choice.algo)) return true;
-  }
-  return works(CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM);
-}
 
-// The same choice. Algorithm 0 adds in no fixed order, so its last bits differ from run to run: it
-// is the last resort before the plain loop.
-bool CudnnConv::ChooseBackward(cudnnHandle_t handle, const ConvSpec& conv) {
-  std::array<cudnnConvolutionBwdDataAlgoPerf_t, CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT> ranked{};
-  int count = 0;
-  if (!IsAccepted(cudnnGetConvolutionBackwardDataAlgorithm_v7(
-                      handle, filter_.get(), input_.get(), window_.get(), output_.get(),
-                      CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, &count, ranked.data()),
-                  kPlanning)) {
-    return false;
-  }
-  const auto works = [&](cudnnConvolutionBwdDataAlgo_t algorithm) {
-    algorithm_ = algorithm;
-    return IsAccepted(cudnnGetConvolutionBackwardDataWorkspaceSize(
-                          handle, filter_.get(), input_.get(), window_.get(), output_.get(),
-                          algorithm, &workspace_bytes_),
-                      kPlanning) &&
-           workspace_bytes_ <= kMostWorkspace;
-  };
-  for (const auto& choice : std::span(ranked).first(count)) {
-    const bool is_winograd = choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD ||
-                             choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED;
-    const bool suits =
-        is_winograd ? SuitsWinograd(conv) : choice.algo == CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
-    if (choice.status == CUDNN_STATUS_SUCCESS && suits && works(choice.algo)) return true;
-  }
-  return works(CUDNN_CONVOLUTION_BWD_DATA_ALGO_1) || works(CUDNN_CONVOLUTION_BWD_DATA_ALGO_0);
-}
+  int64_t workspace_bytes() const { return workspace_bytes_; }
 
-bool CudnnConv::Run(const CUDAContext& ctx, const float* input, const float* filter,
-                    float* output) const {
-  DenseTensor scratch(DataType::kUInt8, {static_cast<int64_t>(workspace_bytes_)});
-  void* workspace = workspace_bytes_ > 0 ? ctx.Alloc(&scratch) : nullptr;
-  const float one = 1;
-  const float zero = 0;
-  const cudnnStatus_t status =
-      transposed_
-          ? cudnnConvolutionBackwardData(ctx.cudnn_handle(), &one, filter_.get(), filter,
-                                         input_.get(), input, window_.get(),
-                                         static_cast<cudnnConvolutionBwdDataAlgo_t>(algorithm_),
-                                         workspace, workspace_bytes_, &zero, output_.get(), output)
-          : cudnnConvolutionForward(ctx.cudnn_handle(), &one, input_.get(), input, filter_.get(),
-                                    filter, window_.get(),
-                                    static_cast<cudnnConvolutionFwdAlgo_t>(algorithm_), workspace,
-                                    workspace_bytes_, &zero, output_.get(), output);
-  return IsAccepted(status, "convolving");
-}
+  bool Run(const CUDAContext& ctx, const Convolution& job) const override {
+    std::vector<int64_t> ids{kInput, kFilter, kOutput};
+    std::vector<const void*> addresses{job.input, job.filter, job.output};
+    for (const auto& [id, address] :
+         {std::pair(kBias, job.epilogue.bias), {kResidual, job.epilogue.residual}}) {
+      if (!address) continue;
+      ids.push_back(id);
+      addresses.push_back(address);
+    }
+    DenseTensor scratch(DataType::kUInt8, {workspace_bytes_});
+    CudnnDescriptor arguments(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR);
+    arguments.SetList(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, std::span(ids))
+        .SetList(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, std::span(addresses))
+        .Set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR,
+             workspace_bytes_ > 0 ? ctx.Alloc(&scratch) : nullptr)
+        .Finalize();
+    ctx.queue().KeepIfRecording(shared_from_this());
+    return IsAccepted(cudnnBackendExecute(ctx.cudnn_handle(), plan_.get(), arguments.get()),
+                      "convolving");
+  }
+
+ private:
+  CudnnDescriptor plan_;
+  int64_t workspace_bytes_ = 0;
+};
 
 }  // namespace
 
-std::unique_ptr<LibraryConv> PlanLibraryConv(const CUDAContext& ctx, const ConvSpec& conv) {
-  auto plan = std::make_unique<CudnnConv>();
-  return plan->Plan(ctx, conv) ? std::move(plan) : nullptr;
+// Takes cuDNN's estimate of the fastest, since timing each would make every new shape slow. A fused
+// graph gets no last resort, because the bare convolution does better than that.
+std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const CUDAContext& ctx,
+                                                        const Convolution& job) {
+  constexpr int kMostChoices = 48;
+  if (job.epilogue.activation == LibraryEpilogue::Activation::kTanhGelu) return nullptr;
+  if (getenv("X_NOCEPI") && !job.epilogue.is_empty()) return nullptr;
+  cudnnHandle_t handle = ctx.cudnn_handle();
+  const CudnnDescriptor graph = ConvGraph(job).Build(handle);
+  std::shared_ptr<CudnnConv> best;
+  double best_us = 1e9;
+  const bool tune = getenv("X_TUNE");
+  using Clock = std::chrono::steady_clock;
+  const auto us = [](auto t) {
+    return std::chrono::duration<double, std::micro>(Clock::now() - t).count();
+  };
+  if (tune)
+    printf("\nconv %s %s s%ld epi %d%d%d:", ToString(job.spec.in.dims()).c_str(),
+           ToString(FilterDims(job.spec)).c_str(), job.spec.window[2].stride, !!job.epilogue.bias,
+           !!job.epilogue.residual, (int)job.epilogue.activation);
+  for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
+    const bool is_last_resort = mode == CUDNN_HEUR_MODE_FALLBACK;
+    if (is_last_resort && (best || !job.epilogue.is_empty())) break;
+    auto t0 = Clock::now();
+    CudnnDescriptor advice(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
+    advice.SetPart(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
+        .Set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode);
+    if (advice.Finalize().is_refused()) continue;
+    int rank = -1, timed = 0;
+    for (const CudnnDescriptor& config : advice.GetParts(
+             CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, kMostChoices)) {
+      ++rank;
+      if (!IsSuitable(config, job, ctx.allow_tf32(), is_last_resort)) continue;
+      CudnnDescriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+      plan.Set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle)
+          .SetPart(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config);
+      if (plan.Finalize().is_refused()) continue;
+      auto conv = std::make_shared<CudnnConv>(std::move(plan));
+      if (conv->workspace_bytes() > kMostWorkspace) continue;
+      if (!tune) return conv;
+      const double build = us(t0);
+      conv->Run(ctx, job);
+      ctx.Wait();
+      t0 = Clock::now();
+      for (int i = 0; i < 10; ++i) conv->Run(ctx, job);
+      ctx.Wait();
+      const double t = us(t0) / 10;
+      if (!timed || t < best_us) printf(" #%d(%.1fms) %.1f", rank, build / 1000, t);
+      if (t < best_us) best_us = t, best = conv;
+      t0 = Clock::now();
+      if (++timed == 10) break;
+    }
+  }
+  return best;
 }
 
 }  // namespace scull

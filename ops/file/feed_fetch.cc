@@ -13,6 +13,11 @@ SCULL_OP(fetch, "Makes X entry `col` of the host's list Out, on the CPU.")
     .Attr<int>("col", 0).AtLeast(0)
     .Output("Out").AsVariable()
     .RunsOnHost();
+
+SCULL_OP(_fetch_on_device, "The same, but on the predictor's place.")
+    .Input("X")
+    .Attr<int>("col", 0).AtLeast(0)
+    .Output("Out").AsVariable();
 // clang-format on
 
 }  // namespace scull

@@ -23,7 +23,7 @@ namespace scull::fused {
 
 inline constexpr size_t kMostMasks = 2;
 
-struct AttentionSpec {
+struct SCULL_API AttentionSpec {
   explicit AttentionSpec(const ExecutionContext& context);
   std::string Describe() const;
 
@@ -43,7 +43,7 @@ struct AttentionSpec {
   DDim result;
 };
 
-struct UnrepeatedSpec {
+struct SCULL_API UnrepeatedSpec {
   explicit UnrepeatedSpec(const ExecutionContext& context);
 
   Walk walk;  // through X, for the whole tensor

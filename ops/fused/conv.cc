@@ -23,7 +23,8 @@ void PackedFilterShape(InferShapeContext& context) {
 }
 
 void ConvShape(InferShapeContext& context) {
-  SetEpilogueOutput(context, FusedConvSpec(context).conv.out.dims());
+  SetEpilogueOutput(context, FusedConvSpec(context).conv.out.dims(),
+                    context.InputTensor("Filter").dtype());
 }
 
 void SeparableShape(InferShapeContext& context) {
@@ -73,7 +74,8 @@ void WithFilter(OpBuilder& op) {
     .Attr<bool>("transposed", false)
     .Attr<IntList>("output_padding", {})
     .Attr<IntList>("output_size", {})
-    .Attr<bool>("planar_input", false);
+    .Attr<bool>("planar_input", false)
+    .Attr<bool>("in_half", false);
 }
 // clang-format on
 
@@ -85,7 +87,8 @@ FilterSpec::FilterSpec(const ExecutionContext& context)
       strides(context.Attr<Ints>("strides")),
       dilations(context.Attr<Ints>("dilations")),
       transposed(context.Attr<bool>("transposed")),
-      planar_input(context.Attr<bool>("planar_input")) {
+      planar_input(context.Attr<bool>("planar_input")),
+      in_half(context.Attr<bool>("in_half")) {
   SCULL_ENFORCE(shape.size() == 4 && strides.size() == 2 && dilations.size() == 2,
                 "the filter, strides and dilations must be two-dimensional");
   in_channels = transposed ? shape[0] : DDim{shape[1], groups}.Product();

@@ -32,7 +32,7 @@ void CheckVector(const ExecutionContext& context, std::string_view slot, int64_t
   }
 }
 
-void SetEpilogueOutput(InferShapeContext& context, const DDim& result) {
+void SetEpilogueOutput(InferShapeContext& context, const DDim& result, DataType dtype) {
   const int64_t channels = result.empty() ? 1 : result.at(-1);
   CheckVector(context, "Bias", channels);
   CheckVector(context, "Slopes", channels);
@@ -42,7 +42,8 @@ void SetEpilogueOutput(InferShapeContext& context, const DDim& result) {
                   "prelu needs Slopes and no Residual");
   }
   context.SetOutputDim(
-      "Out", has_residual ? BroadcastShape(result, context.GetInputDim("Residual")) : result);
+      "Out", has_residual ? BroadcastShape(result, context.GetInputDim("Residual")) : result,
+      dtype);
 }
 
 }  // namespace scull::fused

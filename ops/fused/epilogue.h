@@ -1,5 +1,7 @@
 // The private ops that passes put in place of plain ones are declared in this folder. Their names
-// start with an underscore, they work on float32 only, and they are never written to a file.
+// start with an underscore, they are never written to a file. They work on float32; on a device
+// each tensor may hold float16 instead, and the first input or the weight gives the result its
+// dtype.
 //
 // Those that end with an epilogue compute activation(result + Bias + Residual):
 //   Bias, Slopes   optional, one value for each channel (the last axis); Slopes is for kPRelu
@@ -36,6 +38,7 @@ void WithEpilogue(OpBuilder& op);
 void CheckVector(const ExecutionContext& context, std::string_view slot, int64_t count);
 
 // Checks the epilogue's inputs, and gives Out the shape of the result, broadcast with Residual.
-void SetEpilogueOutput(InferShapeContext& context, const DDim& result);
+void SetEpilogueOutput(InferShapeContext& context, const DDim& result,
+                       DataType dtype = DataType::kUndefined);
 
 }  // namespace scull::fused

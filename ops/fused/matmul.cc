@@ -15,7 +15,7 @@ void PackedMatrixShape(InferShapeContext& context) {
 }
 
 void LinearShape(InferShapeContext& context) {
-  SetEpilogueOutput(context, LinearSpec(context).result);
+  SetEpilogueOutput(context, LinearSpec(context).result, context.InputTensor("Matrix").dtype());
 }
 
 void MatmulShape(InferShapeContext& context) {
@@ -109,6 +109,7 @@ SCULL_PURE_OP(_linear, "X times a packed matrix, with an epilogue.")
     .Input("Matrix")
     .With(WithEpilogue)
     .With(WithLinear)
+    .Attr<bool>("in_half", false)
     .Output("Out").TypeOf("Matrix").OfRank(LinearRank)
     .Inexact()
     .Shape(LinearShape)

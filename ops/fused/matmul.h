@@ -30,7 +30,7 @@ void WithLinear(OpBuilder& op);
 int LinearRank(const TypeContext& context);
 double LinearFlops(const ExecutionContext& context);
 
-struct MatmulSpec {
+struct SCULL_API MatmulSpec {
   explicit MatmulSpec(const ExecutionContext& context);
 
   int64_t rows, depth, columns;

@@ -8,7 +8,7 @@
 
 namespace scull::fused {
 
-struct ShuffleSpec {
+struct SCULL_API ShuffleSpec {
   explicit ShuffleSpec(const ExecutionContext& context);
 
   int64_t groups;    // 0 unless it is a shuffle

@@ -36,6 +36,14 @@ struct SCULL_API PoolSpec {
     return {begin, end, exclusive ? end - begin : stop - start};
   }
 
+  bool IsGlobalMean() const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const PoolSpan span = Span(axis, 0);
+      if (span.end - span.begin != in.size[axis] || span.divisor != span.end) return false;
+    }
+    return !is_max && norm == 0 && out.pixels() == 1;
+  }
+
   Image in;
   Image out;
   SlidingWindow window;  // unless adaptive

@@ -1,4 +1,5 @@
 #include "ops/fused/integer.h"
+#include "ops/passes/half_precision.h"
 #include "ops/passes/integer_layer.h"
 #include "ops/passes/layout.h"
 #include "ops/passes/packer.h"
@@ -63,7 +64,7 @@ void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
   const bool fits = is_nchw ? graph.back_end().layout == DataLayout::NHWC
                             : conv->Attr<std::string_view>("data_format") == "NHWC";
   if (!Require(conv, fits, "there is no tuned kernel for its layout")) return;
-  const auto attrs = FusedAttrs(graph, conv, is_nchw);
+  auto attrs = FusedAttrs(graph, conv, is_nchw);
   if (!attrs) return;
   const std::string filter = conv->Input("Filter");
   const int64_t filters =
@@ -90,6 +91,7 @@ void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
   tail.TakeActivation(channels);
   tail.TakeScalarSteps(4);
 
+  if (SuitsHalfPrecision(graph, filter, tail.affine)) (*attrs)["in_half"] = true;
   const std::string result = tail.result();
   OpDesc pack{"_pack_filter", {{"Filter", {filter}}}, {}, *attrs};
   tail.AddScaleTo(pack);

@@ -1,5 +1,6 @@
 #include "framework/core/complex_types.h"
 #include "ops/fused/integer.h"
+#include "ops/passes/half_precision.h"
 #include "ops/passes/integer_layer.h"
 #include "ops/passes/narrow_matrix.h"
 #include "ops/passes/packer.h"
@@ -122,11 +123,13 @@ void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   }
 
   const AttributeMap sizes = {{"depth", depth}, {"columns", columns}};
+  const bool in_half = SuitsHalfPrecision(graph, weight, tail.affine);
   OpDesc pack{"_pack_matrix", {{"Matrix", {weight}}}, {}, sizes};
   pack.attrs["transposed"] = product->transposed;
   tail.AddScaleTo(pack);
   OpDesc fused{"_linear", {{"Matrix", {packer.Pack(node, std::move(pack))}}}, {}, sizes};
   fused.attrs["matrix_is_vector"] = is_vector;
+  fused.attrs["in_half"] = in_half;
   ReplaceWithLinear(tail, *node, *product, std::move(fused));
 }
 

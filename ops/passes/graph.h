@@ -13,6 +13,12 @@
 
 namespace scull {
 
+// Which layers are to hold float16; see half_precision.h.
+struct HalfChoice {
+  bool is_asked_for = false;      // all of them
+  NameSet exported_weights = {};  // of those that the program itself has in float16
+};
+
 // What the graphs of one model's blocks share.
 struct Compilation {
   Compilation(const Model& model, const Place& where, const Limits& limits = {})
@@ -23,6 +29,7 @@ struct Compilation {
   Folder folder;
   ValueTypes types;
   NameSet exact = {};  // by all blocks together, if there are several; see exact_values.h
+  HalfChoice halves = {};
   int64_t names_made = 0;
 };
 
@@ -53,6 +60,7 @@ class Graph {
 
   const Place& place() const { return compilation_.place; }
   const BackEnd& back_end() const { return compilation_.back_end; }
+  HalfChoice& halves() const { return compilation_.halves; }
   bool HasKernel(const std::string& type) const;  // in any of the back end's precisions
 
   // In running order. Nodes stay valid after edits, so check `removed` while going through them.
@@ -76,6 +84,10 @@ class Graph {
   Node* OnlyReader(const std::string& name) const;
   const DenseTensor* Constant(const std::string& name) const;  // or null
   ValueType TypeOf(const std::string& name) const { return compilation_.types[name]; }
+  // What the op's type rules say of each of its outputs.
+  void ForEachOutput(const OpDesc& op, FunctionRef<void(const std::string&, ValueType)> use) const {
+    compilation_.types.ForEachOutput(op, use);
+  }
   // Applies the node's type rules again, now that more may be known of its inputs.
   void InferTypes(const Node& node);
 

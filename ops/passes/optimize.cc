@@ -26,7 +26,7 @@ std::string WhyPlain(const Graph::Node& node) {
 }  // namespace
 
 Model Optimize(Model model, const Place& place, const std::vector<std::string>& kept,
-               const Limits& limits, std::vector<PlainOp>* plain_ops) {
+               const Limits& limits, std::vector<PlainOp>* plain_ops, DataType precision) {
   const auto optimize = [&](Graph& graph) {
     RunPasses(graph);
     if (!plain_ops) return;
@@ -39,6 +39,7 @@ Model Optimize(Model model, const Place& place, const std::vector<std::string>& 
   };
   if (kept.empty()) AppendToCaches(model, place);
   Compilation compilation(model, place, limits);
+  compilation.halves.is_asked_for = precision == DataType::kFloat16;
   OptimizeBodies(model, kept, compilation, optimize);
   Graph graph(std::move(model), kept, compilation);
   optimize(graph);

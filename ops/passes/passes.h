@@ -20,6 +20,14 @@ void RemoveCopies(Graph& graph);
 // Those three run for every place. Each back end lists which of the rest it wants (see back_end.h),
 // and has the kernels of the private ops in ops/fused/ that they bring in.
 
+// A model that was exported in float16 has casts around each op once it is lowered. This takes them
+// out, so that the other passes see float32, and notes which layers had them.
+SCULL_API void WidenHalfExports(Graph& graph);
+
+// Lets those layers, or all if that was asked for, and the ops between them hold float16. It comes
+// last.
+SCULL_API void UseHalfPrecision(Graph& graph);
+
 // Makes images of the sequences around 1-d convolutions, so that the passes for images serve them.
 SCULL_API void LiftSequences(Graph& graph);
 

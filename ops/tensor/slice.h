@@ -15,6 +15,6 @@ struct SCULL_API SetValueSpec : Walk {
 };
 
 // The shape of a value that is assigned to `target`, less the leading 1s that NumPy lets it have.
-DDim AssignedShape(DDim value, const DDim& target);
+SCULL_API DDim AssignedShape(DDim value, const DDim& target);
 
 }  // namespace scull

@@ -32,7 +32,7 @@ using WalkChooser = Walk(const ExecutionContext&);
 
 SCULL_API WalkChooser TransposeWalk, FlipWalk, ExpandWalk;
 SCULL_API WalkChooser PixelShuffleWalk, PixelUnshuffleWalk, ChannelShuffleWalk, SpaceToDepthWalk;
-SCULL_API WalkChooser SliceWalk, StridedSliceWalk, CropWalk;
+SCULL_API WalkChooser SliceWalk, StridedSliceWalk, CropWalk, StridedViewWalk;
 
 template <WalkChooser kChoose>
 void ShapeOfWalk(InferShapeContext& context) {
@@ -40,7 +40,7 @@ void ShapeOfWalk(InferShapeContext& context) {
 }
 
 // A tensor of this shape, with its axes in this order.
-Walk Permuted(const DDim& dims, const DDim& order);
+SCULL_API Walk Permuted(const DDim& dims, const DDim& order);
 
 // A tensor of this shape, broadcast as expand_v2 does it.
 Walk Expanded(const DDim& dims, const DDim& target);

@@ -1,9 +1,7 @@
-// Scull's side of the GPU benchmark, as one JSON object. device_peers.py adds PyTorch's.
+// Loading weights onto a device, and the two ceilings on it, as one JSON object. device_loading.py
+// adds PyTorch's times.
 //
-//   device_bench DEVICE MEBIBYTES [CLASSIFIER]
-//
-// It loads that many mebibytes in 400 tensors, and measures the two ceilings on doing so. It then
-// runs CLASSIFIER, a program for 224x224 images whose weights are drawn here, at batch 1 and 32.
+//   device_bench DEVICE MEBIBYTES
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -14,9 +12,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <random>
-#include <set>
 
-#include "api/model_io.h"
 #include "api/scull.h"
 
 namespace scull {
@@ -110,36 +106,7 @@ double TimeUploading(const DeviceContext& device, int64_t bytes) {
   });
 }
 
-// Each layer keeps about the size of its input, so that nothing overflows or dies away.
-Model WithSeededWeights(const std::string& path) {
-  Model model{OpenModel(path).program};
-  std::set<std::string> positive;
-  for (const OpDesc& op : model.program.blocks[0].ops) {
-    if (op.type == "batch_norm") positive.insert({op.Input("Scale"), op.Input("Variance")});
-  }
-  for (const auto& [name, var] : model.program.blocks[0].vars) {
-    if (!var.persistable || var.kind != VarKind::kDenseTensor) continue;
-    const DDim dims(var.dims.value());
-    const int64_t inputs = dims.size() == 4 ? dims.Product(1, 4) : dims.size() == 2 ? dims[0] : 300;
-    const float size = std::sqrt(3.0F / static_cast<float>(inputs));
-    model.weights[name] =
-        positive.contains(name) ? Uniform(dims, 0.75, 1.25) : Uniform(dims, -size, size);
-  }
-  return model;
-}
-
-// From the host's input to the host's output. A wrong answer gets no time.
-double TimeClassifier(const Model& model, const Place& place, int64_t batch) {
-  Predictor cpu(model), device(model, {.place = place});
-  cpu.Input(0) = device.Input(0) = Uniform({batch, 3, 224, 224}, -1, 1);
-  const auto same = [](float a, float b) { return std::abs(std::log(a / b)) <= 5e-3; };
-  SCULL_ENFORCE(
-      std::ranges::equal(ToVector<float>(device.Run()[0]), ToVector<float>(cpu.Run()[0]), same),
-      place, " and the CPU disagree at batch ", batch);
-  return MedianMilliseconds([&] { device.Run(); });
-}
-
-void Measure(const Place& place, int64_t mebibytes, const char* classifier) {
+void Measure(const Place& place, int64_t mebibytes) {
   SCULL_ENFORCE(mebibytes > 0 && mebibytes < 1 << 20, "MEBIBYTES must be a positive number");
   DeviceContextPool pool;  // with a thread for each core
   const DeviceContextPool::Activation activation(pool);
@@ -154,11 +121,6 @@ void Measure(const Place& place, int64_t mebibytes, const char* classifier) {
   report("upload", TimeUploading(device, mebibytes << 20));
   report("load", file.TimeLoading(place, false));
   report("load_fp16", file.TimeLoading(place, true));
-  if (classifier) {
-    const Model model = WithSeededWeights(classifier);
-    for (const int batch : {1, 32})
-      report(StrCat("batch", batch), TimeClassifier(model, place, batch));
-  }
   std::printf("%s}\n", json.c_str());
 }
 
@@ -166,11 +128,11 @@ void Measure(const Place& place, int64_t mebibytes, const char* classifier) {
 }  // namespace scull
 
 int main(int argc, char** argv) try {
-  if (argc != 3 && argc != 4) {
-    std::fputs("usage: device_bench DEVICE MEBIBYTES [CLASSIFIER]\n", stderr);
+  if (argc != 3) {
+    std::fputs("usage: device_bench DEVICE MEBIBYTES\n", stderr);
     return 2;
   }
-  scull::Measure(scull::Place::Parse(argv[1]), std::atoll(argv[2]), argv[3]);
+  scull::Measure(scull::Place::Parse(argv[1]), std::atoll(argv[2]));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

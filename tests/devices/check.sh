@@ -2,16 +2,17 @@
 # In a folder that pack.sh made: runs the GPU tests, the models, compute-sanitizer and the
 # benchmark, and ends with one line for each. Logs go to $RESULTS, by default results/.
 #
-#   ./check.sh [DEVICE [STEP...]]     # steps: tests models sanitizer benchmark
+#   ./check.sh [DEVICE [STEP...]]     # steps: tests models python sanitizer benchmark
 #
-# The benchmark's peers need a python3 that has torch and safetensors.
+# The Python tests and the benchmark need a python3 that has pytest, torch, safetensors and protobuf.
 set -uo pipefail
 
 results=$(realpath -m "${RESULTS:-$(dirname "$0")/results}")
 cd "$(dirname "$0")" && mkdir -p "$results" || exit 1
 export SCULL_DEVICE=${1:-cuda} SCULL_CORPUS=$PWD/corpus
 steps=("${@:2}")
-[ ${#steps[@]} -gt 0 ] || steps=(tests models sanitizer benchmark)
+[ ${#steps[@]} -gt 0 ] || steps=(tests models python sanitizer benchmark)
+tests=(context kernels fused half replay)
 summary=
 failed=0
 
@@ -35,8 +36,7 @@ run() {
 check_example() { ours bin/example_two_places "$SCULL_DEVICE" | grep "on $SCULL_DEVICE.*: -2 0 3"; }
 
 step_tests() {
-  run context ours bin/devices_context_test
-  run kernels ours bin/devices_kernels_test
+  for test in "${tests[@]}"; do run "$test" ours "bin/devices_${test}_test"; done
   run example check_example
   run op_cases ours bin/ops_cases_test '[cases]'
 }
@@ -46,32 +46,38 @@ step_models() {
   run models ours bin/devices_corpus_test
 }
 
+has_python() {
+  [ -d python/scull ] && python3 -c 'import google.protobuf, pytest, safetensors, torch' 2>/dev/null
+}
+
+step_python() {
+  has_python || { skip python "no wheel was packed, or python3 lacks a package"; return; }
+  run python ours python3 -m pytest -q -rs -p no:cacheprovider python/test_devices.py
+}
+
 step_sanitizer() {
   local sanitizer tool
   sanitizer=$(PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer) ||
     { skip sanitizer "compute-sanitizer is not installed"; return; }
   # The tests provoke API errors, such as running out of memory, and check every status themselves.
   local check=(ours "$sanitizer" --error-exitcode 1 --report-api-errors no)
-  run memcheck_context "${check[@]}" --track-stream-ordered-races all bin/devices_context_test
-  run memcheck_kernels "${check[@]}" bin/devices_kernels_test
+  for test in "${tests[@]}"; do
+    run "memcheck_$test" "${check[@]}" --track-stream-ordered-races all "bin/devices_${test}_test"
+  done
   for tool in racecheck synccheck; do
-    run "$tool" "${check[@]}" --tool "$tool" bin/devices_kernels_test 'rows of every length*'
+    run "${tool}_kernels" "${check[@]}" --tool "$tool" bin/devices_kernels_test 'rows*,lines*'
+    run "${tool}_fused" "${check[@]}" --tool "$tool" --kernel-name kns=scull bin/devices_fused_test 'rows*,attention*'
   done
   [ -z "$(ls corpus/models)" ] || run memcheck_models "${check[@]}" bin/devices_corpus_test
 }
 
-measure_scull() { ours bin/device_bench "$SCULL_DEVICE" 1024 "$@" | tee "$results/scull.json"; }
+measure_loading() { ours bin/device_bench "$SCULL_DEVICE" 1024 | tee "$results/loading.json"; }
 
 step_benchmark() {
-  if [ -d corpus/ResNet50 ]; then
-    run benchmark measure_scull corpus/ResNet50
-  else
-    skip ResNet-50 "its program was not packed"
-    run benchmark measure_scull
-  fi
-  python3 -c 'import torch, safetensors' 2>/dev/null ||
-    { skip peers "python3 lacks torch or safetensors"; return; }
-  run peers python3 device_peers.py "$results/scull.json"
+  run loading measure_loading
+  has_python || { skip peers "no wheel was packed, or python3 lacks a package"; return; }
+  run loading_peers python3 python/device_loading.py "$results/loading.json"
+  run model_speed ours python3 python/device_models.py programs
 }
 
 for step in "${steps[@]}"; do

@@ -76,6 +76,21 @@ TEST_CASE("a bad index found on the device fails that run alone") {
   CHECK(run(2) == std::vector<float>{7});
 }
 
+TEST_CASE("of many bad indices, the first is reported") {
+  const auto gather = [](const char* ids, const char* to) -> OpDesc {
+    return {"gather", {{"X", {"x"}}, {"Index", {ids}}}, {{"Out", {to}}}};
+  };
+  Predictor predictor(
+      MakeModel({"x", "ids"},
+                {gather("ids", "a"), Unary("scale", "ids", "doubled", {{"scale", 2.0F}}),
+                 gather("doubled", "b"), Binary("elementwise_add", "a", "b", "out")}),
+      {.place = Device()});
+  const NamedTensors feeds{{"x", Noise({700, 3})},
+                           {"ids", TransDataType(Count(100'000), DataType::kInt64)}};
+  CHECK_THROWS_WITH(predictor.Run(feeds), Says("is 700, outside [0, 700)"));
+  CHECK_THROWS_WITH(predictor.Run({{"x", Noise({801, 3})}}), Says("is 801, outside [0, 801)"));
+}
+
 TEST_CASE("the file ops read to the device and write from it") {
   const TempFolder folder;
   const std::vector<std::string> names{"large", "empty", "scalar", "rows", "last"};
@@ -125,7 +140,7 @@ TEST_CASE("the demo model gives Paddle's answers, in clones on several threads")
   std::vector<std::thread> threads;
   for (Predictor& clone : clones) {
     threads.emplace_back([&] {
-      for (int run = 0; run < 3; ++run) clone.Run(feeds);
+      for (int run = 0; run < 6; ++run) clone.Run(feeds);
     });
   }
   for (std::thread& thread : threads) thread.join();

@@ -84,7 +84,23 @@ bool Agree(const DenseTensor& got_tensor, const DenseTensor& want_tensor, std::s
       got, want, [&](double a, double b) { return std::abs(a - b) <= floor + 1e-3 * std::abs(b); });
 }
 
-void RunCase(Predictor& predictor, const fs::path& folder) {
+// The rules for float16, in which each layer rounds to three digits.
+bool AgreeInHalf(const DenseTensor& got_tensor, const DenseTensor& want_tensor,
+                 std::string_view rule) {
+  const std::vector<double> got = Values(got_tensor), want = Values(want_tensor);
+  double mean = 0;
+  for (size_t i = 0; i < std::min(got.size(), want.size()); ++i)
+    mean += std::abs(got[i] - want[i]) / want.size();
+  std::printf("   %s %s %s max %g mean %g\n", std::string(rule).c_str(),
+              ToString(got_tensor).c_str(), ToString(want_tensor).c_str(),
+              got.size() == want.size() ? Distance(got_tensor, want_tensor) : -1,
+              mean / Largest(want));
+  if (rule == "exact" || rule == "mask" || rule == "labels")
+    return Agree(got_tensor, want_tensor, rule);
+  return Distance(got_tensor, want_tensor) < 3e-2;
+}
+
+void RunCase(Predictor& predictor, const fs::path& folder, bool in_half) {
   simdjson::dom::parser parser;
   const simdjson::dom::element spec = parser.load((folder / "case.json").string());
   int column = 0;
@@ -97,35 +113,42 @@ void RunCase(Predictor& predictor, const fs::path& folder) {
       input.set_lod(lod);
     }
   }
+  // A GPU's later runs are replays. The mock would take too long over them.
+  for (int run = Device().kind() == "mock" ? 0 : 7; run > 0; --run) predictor.Run();
   const std::vector<DenseTensor>& outputs = predictor.Run();
   column = 0;
   for (const std::string_view rule : spec["compare"].get_array()) {
     INFO(folder << ", output " << column << ", by the rule " << rule);
     const fs::path expected = folder / StrCat("output_", column, ".npy");
-    if (rule != "ignore") CHECK(Agree(outputs.at(column), ReadNpy(expected), rule));
+    if (rule != "ignore")
+      CHECK((in_half ? AgreeInHalf : Agree)(outputs.at(column), ReadNpy(expected), rule));
     ++column;
   }
 }
 
-void RunModel(const fs::path& model, const Place& place) {
-  Predictor predictor(model.string(), {.place = place});
+void RunModel(const fs::path& model, const Place& place, bool in_half) {
+  std::printf("%s\n", model.filename().c_str());
+  Predictor predictor(model.string(), {.place = place},
+                      in_half ? kInHalf : Predictor::DeviceSettings());
   for (int i = 0; fs::exists(model / StrCat("case", i)); ++i) {
-    RunCase(predictor, model / StrCat("case", i));
+    RunCase(predictor, model / StrCat("case", i), in_half);
   }
 }
 
 TEST_CASE("published models give their reference outputs") {
   const Place place = Device();
+  const bool in_half = GENERATE(false, true);
   const char* pattern = std::getenv("SCULL_MODEL_FILTER");
   int count = 0;
   for (const auto& model : std::set<fs::path>(fs::directory_iterator(Corpus() / "models"), {})) {
     if (pattern && fnmatch(pattern, model.filename().c_str(), 0) != 0) continue;
     INFO(model);
     REQUIRE(fs::exists(model / "case0"));
-    CHECK_NOTHROW(RunModel(model, place));
+    CHECK_NOTHROW(RunModel(model, place, in_half));
     ++count;
   }
-  std::printf("%d models on %s\n", count, ToString(place).c_str());
+  std::printf("%d models on %s in %s\n", count, ToString(place).c_str(),
+              in_half ? "float16" : "float32");
   CHECK(count > 0);
 }
 

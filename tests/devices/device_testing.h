@@ -72,6 +72,51 @@ inline Model MakeModel(const std::vector<std::string>& inputs, const std::vector
   return model;
 }
 
+inline OpDesc Unary(const char* type, const std::string& from, const std::string& to,
+                    const AttributeMap& attrs = {}) {
+  return {type, {{"X", {from}}}, {{"Out", {to}}}, attrs};
+}
+
+inline OpDesc Binary(const char* type, const std::string& x, const std::string& y,
+                     const std::string& to, const AttributeMap& attrs = {}) {
+  return {type, {{"X", {x}}, {"Y", {y}}}, {{"Out", {to}}}, attrs};
+}
+
+inline OpDesc Conv(const std::string& from, const std::string& filter, const std::string& to,
+                   const AttributeMap& attrs = {}) {
+  return {"conv2d", {{"Input", {from}}, {"Filter", {filter}}}, {{"Output", {to}}}, attrs};
+}
+
+inline constexpr Predictor::DeviceSettings kInHalf{.precision = DataType::kFloat16};
+
+// Tight enough to notice TF32, whose error here is about 3e-4.
+inline constexpr double kTolerance = 3e-5;
+// Each rounding to float16 is off by up to 5e-4 of a value, and these tests make a few.
+inline constexpr double kHalfTolerance = 3e-3;
+
+// Holds the device to the CPU's plain kernels, and returns how it ran each op.
+inline std::string Compare(const Model& model, const NamedTensors& feeds, bool optimize,
+                           const Predictor::DeviceSettings& settings = {}) {
+  const DenseTensor want = Predictor(model, {.optimize = false}).Run(feeds)[0];
+  const double tolerance = settings.precision == DataType::kFloat16 ? kHalfTolerance : kTolerance;
+  Predictor device(model, {.place = Device(), .optimize = optimize}, settings);
+  CHECK(Distance(device.Run(feeds)[0], want) < tolerance);
+  std::string steps;
+  for (const OpTiming& op : device.RunWithProfile()) {
+    const bool is_half = op.output.find("float16") != std::string::npos;
+    steps += StrCat(op.type, is_half ? "16" : "", " (", op.kernel, ") ");
+    if (op.type != "fetch") CHECK(op.place == Device());
+  }
+  CHECK(Distance(device.Output(0), want) < tolerance);
+  return steps;
+}
+
+// The same with passes on, in both precisions.
+inline void CompareFused(const Model& model, const NamedTensors& feeds, const std::string& type) {
+  CHECK_THAT(Compare(model, feeds, true), Says(type + " ("));
+  CHECK_THAT(Compare(model, feeds, true, kInHalf), Says(type + "16 ("));
+}
+
 inline StatusCode CodeOf(const auto& action) {
   try {
     action();

@@ -1,27 +1,10 @@
 // A device against the CPU's plain kernels, at sizes that the op cases are too small for: these
-// select teams, library algorithms and every method of convolution.
+// select teams, sorts and the libraries' algorithms. fused_test.cc has the fused ops.
 
 #include "tests/devices/device_testing.h"
 
 namespace scull::testing {
 namespace {
-
-// Tight enough to notice TF32, whose error here is about 3e-4.
-constexpr double kTolerance = 3e-5;
-
-// Returns how the device ran it.
-std::string Compare(const Model& model, const NamedTensors& feeds, bool optimize) {
-  const DenseTensor want = Predictor(model, {.optimize = false}).Run(feeds)[0];
-  Predictor device(model, {.place = Device(), .optimize = optimize});
-  CHECK(Distance(device.Run(feeds)[0], want) < kTolerance);
-  std::string steps;
-  for (const OpTiming& op : device.RunWithProfile()) {
-    steps += StrCat(op.type, " (", op.kernel, ") ");
-    if (op.type != "fetch") CHECK(op.place == Device());
-  }
-  CHECK(Distance(device.Output(0), want) < kTolerance);
-  return steps;
-}
 
 void CompareOne(const std::string& type, const DDim& dims, const AttributeMap& attrs,
                 const std::string& output = "Out") {
@@ -73,7 +56,9 @@ TEST_CASE("matrices multiply in every orientation") {
     y.push_back(flip_y ? 65 : 130);
     y.push_back(flip_y ? 130 : 65);
     Compare(MakeModel({"x", "y"}, {product}), {{"x", Noise(x)}, {"y", Noise(y)}}, false);
-    Compare(MakeModel({"x"}, {product}, {{"y", Noise(y)}}), {{"x", Noise(x)}}, true);
+    const Model layer = MakeModel({"x"}, {product}, {{"y", Noise(y)}});
+    Compare(layer, {{"x", Noise(x)}}, true);
+    Compare(layer, {{"x", Noise(x)}}, true, kInHalf);
   }
 }
 
@@ -84,50 +69,79 @@ TEST_CASE("a convolution may read a view that starts at any element") {
   Compare(MakeModel({"x"}, {conv}, {{"w", Noise({6, 4, 3, 3})}}), {{"x", view}}, false);
 }
 
-struct Convolution {
-  std::string type;
-  DDim filter;
-  int groups, stride, dilation;
-  IntList paddings;
-};
+DenseTensor Ids(const DDim& dims, int64_t size) {
+  static std::mt19937 random;
+  DenseTensor ids;
+  int64_t* elements = ids.mutable_data<int64_t>(dims);
+  std::generate_n(elements, ids.numel(), [&] { return static_cast<int64_t>(random() % size); });
+  return ids;
+}
 
-TEST_CASE("convolutions agree, alone and fused with what follows") {
-  const Convolution conv = GENERATE(values<Convolution>({
-      {"conv2d", {40, 64, 3, 3}, 1, 1, 1, {1, 1}},
-      {"conv2d", {8, 3, 7, 7}, 1, 2, 1, {3, 3}},
-      {"conv2d", {8, 12, 3, 2}, 2, 2, 2, {0, 2, 3, 0}},
-      {"conv2d", {24, 48, 1, 1}, 1, 1, 1, {0, 0}},
-      {"conv2d", {24, 48, 1, 1}, 1, 2, 1, {1, 0}},
-      {"conv2d", {24, 3, 1, 1}, 1, 1, 1, {0, 0}},
-      {"depthwise_conv2d", {20, 1, 5, 5}, 20, 2, 1, {2, 1, 0, 2}},
-      {"depthwise_conv2d", {40, 1, 3, 3}, 20, 1, 2, {2, 2}},
-      {"conv2d_transpose", {16, 6, 2, 2}, 1, 2, 1, {0, 0}},
-      {"conv2d_transpose", {16, 6, 3, 3}, 1, 2, 1, {1, 0, 2, 0}},
-  }));
-  const bool transposed = conv.type == "conv2d_transpose";
-  const int64_t ins = transposed ? conv.filter[0] : conv.filter[1] * conv.groups;
-  const int64_t outs = conv.filter[transposed ? 1 : 0];
-  INFO(conv.type << " with " << ToString(conv.filter));
-  const auto convolve = [&](const char* filter, const char* result) -> OpDesc {
-    return {conv.type,
-            {{"Input", {"x"}}, {"Filter", {filter}}},
-            {{"Output", {result}}},
-            {{"groups", conv.groups},
-             {"strides", IntList{conv.stride, conv.stride}},
-             {"dilations", IntList{conv.dilation, conv.dilation}},
-             {"paddings", conv.paddings}}};
+TEST_CASE("lines of every length are ranked, and equal elements keep their order") {
+  const DDim dims = GENERATE(DDim{1, 70001, 1}, DDim{3, 700, 2}, DDim{40, 9, 1});
+  const bool descending = GENERATE(false, true);
+  const NamedTensors feeds{{"x", TransDataType(Ids(dims, 300), DataType::kFloat32)}};
+  const OpDesc sort{"argsort",
+                    {{"X", {"x"}}},
+                    {{"Out", {"sorted"}}, {"Indices", {"out"}}},
+                    {{"axis", 1}, {"descending", descending}, {"stable", true}}};
+  const Model sorting = MakeModel({"x"}, {sort});
+  const std::vector<int64_t> order = ToVector<int64_t>(Predictor(sorting).Run(feeds)[0]);
+  CHECK(ToVector<int64_t>(Predictor(sorting, {.place = Device()}).Run(feeds)[0]) == order);
+
+  for (const int64_t k : {int64_t{5}, dims[1] / 2}) {
+    const OpDesc top{
+        "top_k_v2", sort.inputs, sort.outputs, {{"axis", 1}, {"largest", descending}, {"k", k}}};
+    std::vector<int64_t> first;
+    for (int64_t i = 0; i < std::ssize(order); ++i) {
+      if (i / dims[2] % dims[1] < k) first.push_back(order[i]);
+    }
+    CHECK(ToVector<int64_t>(
+              Predictor(MakeModel({"x"}, {top}), {.place = Device()}).Run(feeds)[0]) == first);
+  }
+}
+
+TEST_CASE("updates that meet in a row are merged as the CPU merges them, to the last bit") {
+  const auto check = [](const OpDesc& op, const DDim& ids, const DDim& updates) {
+    const Model model = MakeModel({"x", "ids", "u"}, {op});
+    const NamedTensors feeds{{"x", Noise({300, 7})}, {"ids", Ids(ids, 280)}, {"u", Noise(updates)}};
+    INFO(op.type);
+    Compare(model, feeds, false);
+    CHECK(Distance(Predictor(model, {.place = Device()}).Run(feeds)[0],
+                   Predictor(model).Run(feeds)[0]) == 0);
   };
-  const Model model = MakeModel(
-      {"x"},
-      {convolve("w1", "side"),
-       convolve("w2", "raw"),
-       {"elementwise_add", {{"X", {"raw"}}, {"Y", {"bias"}}}, {{"Out", {"y"}}}, {{"axis", 1}}},
-       {"elementwise_add", {{"X", {"y"}}, {"Y", {"side"}}}, {{"Out", {"sum"}}}},
-       {GENERATE("relu", "hard_swish", "gelu"), {{"X", {"sum"}}}, {{"Out", {"out"}}}}},
-      {{"w1", Noise(conv.filter)}, {"w2", Noise(conv.filter)}, {"bias", Noise({outs})}});
-  const NamedTensors feeds{{"x", Noise({2, ins, 17, 14})}};
-  Compare(model, feeds, false);
-  CHECK_THAT(Compare(model, feeds, true), Says("_conv2d ("));
+  for (const bool overwrite : {false, true}) {
+    check({"scatter",
+           {{"X", {"x"}}, {"Ids", {"ids"}}, {"Updates", {"u"}}},
+           {{"Out", {"out"}}},
+           {{"overwrite", overwrite}}},
+          {9000}, {9000, 7});
+  }
+  check({"scatter_nd_add",
+         {{"X", {"x"}}, {"Index", {"ids"}}, {"Updates", {"u"}}},
+         {{"Out", {"out"}}}},
+        {900, 1}, {900, 7});
+}
+
+TEST_CASE("recurrent layers agree over many steps") {
+  const auto [mode, gates] = GENERATE(table<std::string, int64_t>({{"LSTM", 4}, {"GRU", 3}}));
+  constexpr int64_t kSize = 48, kBatch = 5;
+  NamedTensors weights{{"h", Noise({4, kBatch, kSize})}};
+  std::vector<std::string> names;
+  for (int i = 0; i < 16; ++i) {
+    const int64_t depth = i % 2 == 1 ? kSize : i < 4 ? 30 : 2 * kSize;
+    weights[names.emplace_back(StrCat("w", i))] =
+        Noise(i < 8 ? DDim{gates * kSize, depth} : DDim{gates * kSize}, 0.2F);
+  }
+  OpDesc rnn{"rnn",
+             {{"Input", {"x"}}, {"PreState", {"h"}}, {"WeightList", names}},
+             {{"Out", {"out"}}, {"State", {"last"}}},
+             {{"mode", mode}, {"hidden_size", kSize}, {"num_layers", 2}, {"is_bidirec", true}}};
+  if (mode == "LSTM") {
+    rnn.inputs["PreState"].push_back("h");
+    rnn.outputs["State"].push_back("memory");
+  }
+  Compare(MakeModel({"x"}, {rnn}, weights), {{"x", Noise({40, kBatch, 30})}}, false);
 }
 
 }  // namespace

@@ -145,6 +145,9 @@ std::string RunMisshapen(const OpCase& test, bool as_weights, const PredictorOpt
 
 std::string Fault(const OpCase& test, const std::vector<PredictorOptions>& settings) {
   for (const PredictorOptions& options : settings) {
+    // A device keeps equal elements in their own order, which tests/devices checks.
+    if (!options.place.is_cpu() && test.name.find("ties_in_paddles_order") != std::string::npos)
+      continue;
     for (bool as_weights : {false, true}) {
       if (as_weights && (test.op.empty() || test.inputs.size() < 2)) continue;
       const std::string setting = StrCat(options.place, options.optimize ? ", passes on" : "",

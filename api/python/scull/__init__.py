@@ -5,6 +5,7 @@ from ._arrays import TensorInfo
 from ._builder import ProgramBuilder, Value
 from ._core import Cancelled, Error, TimedOut
 from ._core import version as __version__
+from ._device_array import DeviceArray
 from ._model import Model, load_weights, save_weights
 from ._ops import load_plugin, register_op
 from ._plugins import build_plugin
@@ -12,6 +13,7 @@ from ._predictor import Limits, Predictor
 
 __all__ = [
     "Cancelled",
+    "DeviceArray",
     "Error",
     "Limits",
     "Model",

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arrays import Array, PathLike, TensorInfo, as_arrays
+from ._arrays import PathLike, TensorInfo, as_arrays
+from ._device_array import DeviceArray, tensor_on_device
 from ._model import Model
 
 _IN_USE = "the predictor is in use by another thread; give each thread a clone"
@@ -37,6 +38,8 @@ class _Settings(NamedTuple):
     allow_write: list[str]
     limits: Limits = Limits()
     allow_tf32: bool = False
+    precision: str = "float32"
+    outputs_on_device: bool = False
 
 
 def _folders(paths: Sequence[PathLike]) -> list[str]:
@@ -52,8 +55,10 @@ class Predictor:
     `model` is a folder, a program file, a path prefix or a `Model`. `device` is "cpu", "cuda" or
     "cuda:N". It uses no more `threads` than can run at once, and 0 means that many. `params` may
     name the weights file. The program's own file ops may read beneath it and in `allow_read`, and
-    write in `allow_write`. `allow_tf32` lets a GPU trade precision for speed. `seed` is given to
-    `set_seed`.
+    write in `allow_write`. `seed` is given to `set_seed`.
+
+    On a GPU, `allow_tf32` trades precision for speed, and `precision="float16"` trades more. With
+    `outputs_on_device`, each output is a `DeviceArray`.
 
     A predictor survives a fork, and its pickle holds the whole model. It serves one thread at a
     time; give each thread a `clone`.
@@ -71,11 +76,21 @@ class Predictor:
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
         allow_tf32: bool = False,
+        precision: str = "float32",
+        outputs_on_device: bool = False,
         seed: int | None = None,
     ) -> None:
         folders = _folders(allow_read), _folders(allow_write)
         settings = _Settings(
-            device, threads, optimize, os.fspath(params), *folders, limits or Limits(), allow_tf32
+            device,
+            threads,
+            optimize,
+            os.fspath(params),
+            *folders,
+            limits or Limits(),
+            allow_tf32,
+            precision,
+            outputs_on_device,
         )
         source = model._core if isinstance(model, Model) else os.fspath(model)
         self._adopt(_core.Predictor(source, _core.Options(*settings)), settings)
@@ -96,6 +111,8 @@ class Predictor:
         allow_write: Sequence[PathLike] = (),
         limits: Limits | None = None,
         allow_tf32: bool = False,
+        precision: str = "float32",
+        outputs_on_device: bool = False,
         seed: int | None = None,
     ) -> "Predictor":
         """Loads the bytes of a program file and of a combined weights file.
@@ -104,7 +121,15 @@ class Predictor:
         """
         folders = _folders(allow_read), _folders(allow_write)
         settings = _Settings(
-            device, threads, optimize, "", *folders, limits or Limits(), allow_tf32
+            device,
+            threads,
+            optimize,
+            "",
+            *folders,
+            limits or Limits(),
+            allow_tf32,
+            precision,
+            outputs_on_device,
         )
         files = np.frombuffer(program, np.uint8), np.frombuffer(weights, np.uint8)
         predictor = object.__new__(cls)
@@ -142,22 +167,28 @@ class Predictor:
         lod: Mapping[str, Sequence[Sequence[int]]] | None = None,
         *,
         timeout: float | None = None,
-    ) -> list[Array]:
+    ) -> list[Any]:
         """Returns the outputs in order, as arrays of their own. Other threads run meanwhile.
 
-        Inputs are NumPy arrays, or any CPU tensors that speak DLPack. `lod` gives sequence
-        offsets by input, such as {"words": [[0, 4, 9]]}. After `timeout` seconds the run ends with
-        `TimedOut`. That, `cancel` and Ctrl-C take effect between ops.
+        Inputs are NumPy arrays, or any CPU or CUDA tensors that speak DLPack. `lod` gives
+        sequence offsets by input, such as {"words": [[0, 4, 9]]}. After `timeout` seconds the run
+        ends with `TimedOut`. That, `cancel` and Ctrl-C take effect between ops.
         """
         if not isinstance(inputs, Mapping):
             raise TypeError(f"give the inputs as a dict with keys {[i.name for i in self.inputs]}")
         if timeout is not None and not timeout > 0:
             raise ValueError(f"timeout must be more than 0 seconds, or None, not {timeout}")
         is_main = threading.current_thread() is threading.main_thread()
+        on_devices = {
+            name: tensor
+            for name, value in inputs.items()
+            if (tensor := tensor_on_device(value, self._settings.device)) is not None
+        }
+        on_host = as_arrays({name: inputs[name] for name in inputs if name not in on_devices})
         with self._alone():
-            results = self._core.run(as_arrays(inputs), dict(lod or {}), timeout or 0, is_main)
+            results = self._core.run(on_host, on_devices, dict(lod or {}), timeout or 0, is_main)
             self.output_lod = [offsets for _, offsets in results]
-        return [array for array, _ in results]
+        return [DeviceArray(out) if isinstance(out, _core.Tensor) else out for out, _ in results]
 
     def cancel(self) -> None:
         """Makes a `run` on another thread raise `Cancelled`. Between runs it does nothing."""

@@ -7,9 +7,11 @@ namespace scull {
 
 SCULL_AT_START_UP =
     RegisterBackEnd(PlaceContext::kKind,
-                    {.passes = {LiftSequences, ComposeGates, ApplyEarlyFusions, FuseConvolutions,
-                                FuseLinearLayers, KeepNhwc, ApplyLateFusions, UseTunedOps},
+                    {.passes = {WidenHalfExports, LiftSequences, ComposeGates, ApplyEarlyFusions,
+                                FuseAttention, FuseConvolutions, FuseLinearLayers, KeepNhwc,
+                                ApplyLateFusions, UseTunedOps, UseHalfPrecision},
                      .layout = DataLayout::NHWC,
-                     .precisions = {DataType::kFloat32}});
+                     .precisions = {DataType::kFloat32},
+                     .most_planar_channels = 4});
 
 }  // namespace scull

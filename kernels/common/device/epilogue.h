@@ -1,76 +1,82 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
+#include <optional>
 
+#include "kernels/common/device/floats.h"
+#include "kernels/common/device/library.h"
 #include "kernels/common/nn/activation_functors.h"
 #include "ops/fused/epilogue.h"
 
 namespace scull {
 
-using fused::DataOrNull;
+// Apart, so that a kernel that unrolls its epilogue does not hold many copies of them.
+[[gnu::noinline]] SCULL_DEVICE inline float SmoothActivation(fused::ActivationKind kind, float x) {
+  using Kind = fused::ActivationKind;
+  if (kind == Kind::kSigmoid) return math::Sigmoid<float>()(x);
+  if (kind == Kind::kSwish) return math::Silu<float>()(x);
+  if (kind == Kind::kGelu) return math::Gelu<float>()(x);
+  return kind == Kind::kGeluTanh ? math::GeluTanh<float>()(x) : std::tanh(x);
+}
 
-// What follows a convolution or a matrix product: activation(result + bias + residual). Any pointer
-// may be null.
+// What follows a convolution or a matrix product: activation(result + bias + residual).
 struct Epilogue {
   bool is_empty() const { return !bias && !residual && activation.is_identity(); }
+  bool is_aligned_for_four() const { return SuitsFours(0, bias, residual); }
+  Epilogue From(int64_t first) const { return {bias, residual.From(first), slopes, activation}; }
 
-  // For the i-th element of the output.
-  SCULL_DEVICE float operator()(float x, int64_t i, int64_t channel) const {
-    if (bias) x += bias[channel];
-    if (residual) x += residual[i];
-    return activation.scale * Activate(x, channel) + activation.shift;
-  }
-
-  SCULL_DEVICE float Activate(float x, int64_t channel) const {
-    using Kind = fused::ActivationKind;
-    const float alpha = activation.alpha;
-    const float beta = activation.beta;
-    switch (activation.kind) {
-      case Kind::kIdentity:
-        break;
-      case Kind::kClip:
-        return math::Clip<float>{alpha, beta}(x);
-      case Kind::kHardSwish:
-        return x * math::HardSigmoid<float>{alpha, beta}(x);
-      case Kind::kHardSigmoid:
-        return math::HardSigmoid<float>{alpha, beta}(x);
-      case Kind::kLeakyRelu:
-        return x < 0 ? alpha * x : x;
-      case Kind::kPRelu:
-        return x < 0 ? slopes[channel] * x : x;
-      case Kind::kSigmoid:
-        return math::Sigmoid<float>()(x);
-      case Kind::kSwish:
-        return math::Silu<float>()(x);
-      case Kind::kGelu:
-        return math::Gelu<float>()(x);
-      case Kind::kGeluTanh:
-        return math::GeluTanh<float>()(x);
-      case Kind::kTanh:
-        return std::tanh(x);
+  // For the output's elements from the i-th on.
+  template <int N>
+  SCULL_DEVICE Lanes<N> Apply(Lanes<N> x, int64_t i, int64_t channel) const {
+    const auto add = [&x](const Lanes<N>& more) {
+      for (int k = 0; k < N; ++k) x[k] += more[k];
+    };
+    if (bias) add(bias.Load<N>(channel));
+    if (residual) add(residual.Load<N>(i));
+    for (int k = 0; k < N; ++k) {
+      x[k] = activation.scale * Activate(x[k], channel + k) + activation.shift;
     }
     return x;
   }
 
-  const float* bias = nullptr;      // one for each channel
-  const float* residual = nullptr;  // laid out like the output
-  const float* slopes = nullptr;    // one for each channel, for kPRelu
+  SCULL_DEVICE float Activate(float x, int64_t channel) const {
+    using Kind = fused::ActivationKind;
+    const auto [kind, alpha, beta, scale, shift] = activation;
+    if (kind == Kind::kIdentity) return x;
+    if (kind == Kind::kClip) return math::Clip<float>{alpha, beta}(x);
+    if (kind == Kind::kHardSwish) return x * math::HardSigmoid<float>{alpha, beta}(x);
+    if (kind == Kind::kHardSigmoid) return math::HardSigmoid<float>{alpha, beta}(x);
+    if (kind == Kind::kLeakyRelu) return x < 0 ? alpha * x : x;
+    if (kind == Kind::kPRelu) return x < 0 ? slopes[channel] * x : x;
+    return SmoothActivation(kind, x);
+  }
+
+  Floats bias = {};      // one for each channel
+  Floats residual = {};  // laid out like the output
+  Floats slopes = {};    // one for each channel, for kPRelu
   fused::Activation activation = {};
 };
 
 // Applies an epilogue to `count` elements whose last axis is the channel. It may work in place.
-void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, const float* input,
-                   int64_t count, int64_t channels, float* output);
+void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, Floats input, int64_t count,
+                   int64_t channels, FloatOutput output);
+
+// Has a library call, `run`, fill `output`. The epilogue is part of that call if the library can
+// do all of it, and otherwise follows. Returns false if the library declines the call itself.
+[[nodiscard]] bool RunWithEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, int64_t count,
+                                   int64_t channels, FloatOutput output,
+                                   FunctionRef<bool(const LibraryEpilogue&)> run);
 
 // Fills `out` by way of `compute(target, epilogue)`, which writes a tensor of shape `result`. A
 // residual of another shape cannot be part of that epilogue, and is added afterwards.
 void WithEpilogue(const PlaceContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const fused::Activation& activation, DenseTensor* out,
-                  FunctionRef<void(float*, const Epilogue&)> compute);
+                  FunctionRef<void(FloatOutput, const Epilogue&)> compute);
 
-// Copies a weight of shape [outer, channels, inner], with each channel times its `scale`, if any.
-void PackWeight(const PlaceContext& ctx, const DenseTensor& weight, const DenseTensor* scale,
-                int64_t channels, int64_t inner, DenseTensor* out);
+// The tensor itself if it has that dtype, and otherwise a copy.
+DenseTensor InPrecision(const PlaceContext& ctx, const DenseTensor& tensor, DataType dtype);
+
+// Makes room for a packed weight.
+FloatOutput AllocPacked(const PlaceContext& ctx, int64_t count, DenseTensor* out);
 
 }  // namespace scull

@@ -1,57 +1,128 @@
 #pragma once
 
 // This folder is compiled for every place but the CPU, which has tuned kernels of its own. It does
-// all the index work around matrix products and convolutions, so that what a back end must take
+// all the index work around products, convolutions and sorts, so that what a back end must take
 // from its vendor's libraries is only what this file declares.
 
 #include <memory>
-#include <string>
+#include <vector>
 
-#include "kernels/common/place.h"
+#include "framework/core/recently_used.h"
+#include "kernels/common/device/floats.h"
+#include "ops/fused/attention.h"
 #include "ops/nn/conv.h"
 
 namespace scull {
 
-// BLAS's strided, batched product, argument for argument: C = alpha * op(A) * op(B), where C is
-// m by n and every matrix is stored by columns. No size is 0.
-template <typename T>
+// A view may start at any element, but libraries would rather read 16 bytes at a time.
+inline bool IsAligned(const void* data) { return reinterpret_cast<uintptr_t>(data) % 16 == 0; }
+
+// Whether the host has let the libraries round float32 operands, as TF32 does.
+bool MayRoundFloats(const PlaceContext& ctx);
+
+// activation(result + bias + residual). Both are aligned and have the result's dtype, or are null.
+struct LibraryEpilogue {
+  enum class Activation { kNone, kRelu, kTanhGelu };
+
+  bool is_empty() const { return !bias && !residual && activation == Activation::kNone; }
+
+  const void* bias = nullptr;  // one for each channel
+  const void* residual = nullptr;
+  Activation activation = Activation::kNone;
+};
+
+// BLAS's strided, batched product: C = alpha * op(A) * op(B), where C is m by n and every matrix is
+// stored by columns. No size is 0. A channel is a row of C, and sums are in float32 at least.
 struct Gemm {
   struct Operand {
-    const T* data;
+    const void* data;
     bool transposed;
     int leading;     // from one stored column to the next
     int64_t stride;  // from one matrix of the batch to the next; may be 0
   };
 
-  int m, n, k;
-  T alpha;
+  DataType dtype;         // float16, float32 or float64
+  DataType result_dtype;  // the same, or float32 for float16
+  int m, n, k, batch;
+  double alpha;
   Operand a, b;
-  T* c;  // dense
-  int batch;
+  void* c;  // dense
+  LibraryEpilogue epilogue = {};
 };
 
-void RunGemm(const PlaceContext& ctx, const Gemm<float>& gemm);
-void RunGemm(const PlaceContext& ctx, const Gemm<double>& gemm);
+// Images of two or three axes. The filter's input channels are last if the images' channels are.
+// Each axis has `pad_before` at both ends, and its windows then fit. All tensors are aligned, none
+// is empty, and all sizes and counts fit an int.
+struct Convolution {
+  ConvSpec spec;
+  DataType dtype;  // float16 or float32
+  const void* input;
+  const void* filter;
+  void* output;
+  LibraryEpilogue epilogue = {};
+};
 
-// A view may start at any element, but convolution libraries read 16 bytes at a time.
-inline bool IsAligned(const void* data) { return reinterpret_cast<uintptr_t>(data) % 16 == 0; }
-
-// A float32 convolution that a library has prepared.
-class LibraryConv {
+// What a library has prepared for all jobs that differ only in their addresses.
+template <typename Job>
+class LibraryPlan {
  public:
-  virtual ~LibraryConv() = default;
-
-  // Takes aligned addresses. Returns false, having queued nothing, if the library declines after
-  // all.
-  [[nodiscard]] virtual bool Run(const PlaceContext& ctx, const float* input, const float* filter,
-                                 float* output) const = 0;
-  virtual std::string Describe() const = 0;
+  virtual ~LibraryPlan() = default;
+  // Returns false, having queued nothing, if the library declines after all.
+  [[nodiscard]] virtual bool Run(const PlaceContext& ctx, const Job& job) const = 0;
 };
 
-// Both images have their channels first and two or three axes. Each axis has `pad_before` at both
-// ends, and its windows then fit. No tensor is empty, and all sizes and counts fit an int. Returns
-// null if the library has no way to do it.
-std::unique_ptr<LibraryConv> PlanLibraryConv(const PlaceContext& ctx, const ConvSpec& conv);
+// Null if the library has no way to do it.
+std::shared_ptr<LibraryPlan<Gemm>> PlanInLibrary(const PlaceContext& ctx, const Gemm& job);
+std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const PlaceContext& ctx,
+                                                        const Convolution& job);
+
+// Each context keeps one. Making a plan can take a millisecond, and shapes tend to come again.
+struct PlanCache : RecentlyUsed<std::vector<int64_t>, std::shared_ptr<void>> {
+  static constexpr size_t kMostPlans = 2048;
+  PlanCache() : RecentlyUsed(kMostPlans) {}
+};
+
+PlanCache& PlansOf(const PlaceContext& ctx);
+
+// These are no work for a back end. They plan unless the cache has done so, and return false if the
+// library declines.
+[[nodiscard]] bool RunInLibrary(const PlaceContext& ctx, const Gemm& job);
+[[nodiscard]] bool RunInLibrary(const PlaceContext& ctx, const Convolution& job);
+
+// Q, K, V and the result have one dtype. No size is 0.
+struct Attention {
+  // Where that matrix of the batch starts.
+  SCULL_DEVICE int64_t Start(const fused::AttentionSpec::Operand& operand, int64_t item) const {
+    const int heads = spec.batch.size() - 1;
+    int64_t start = operand.first;
+    for (int axis = heads; axis >= 0; item /= spec.batch[axis--]) {
+      const int64_t index = item % spec.batch[axis];
+      start += (axis == heads ? index / operand.repeats : index) * operand.strides[axis];
+    }
+    return start;
+  }
+  SCULL_DEVICE int64_t RowStep(const fused::AttentionSpec::Operand& operand) const {
+    return operand.strides[spec.batch.size()];
+  }
+  SCULL_DEVICE int64_t ColumnStep(const fused::AttentionSpec::Operand& operand) const {
+    return operand.strides[spec.batch.size() + 1];
+  }
+  SCULL_DEVICE bool IsHidden(int64_t query, int64_t key) const {
+    return spec.causal && key > query + spec.keys - spec.queries;
+  }
+
+  fused::AttentionSpec spec;
+  Floats q, k, v;
+  std::array<Floats, fused::kMostMasks> masks;
+  FloatOutput out;
+};
+
+// Without holding all the scores. Returns false if the back end has no kernel for these sizes.
+[[nodiscard]] bool AttendInOnePass(const PlaceContext& ctx, const Attention& job);
+
+// Sorts two vectors, of uint64 keys and int64 values, by the lowest `bits` of the keys. Pairs with
+// equal keys keep their order.
+void SortPairs(const PlaceContext& ctx, int bits, DenseTensor* keys, DenseTensor* values);
 
 // The image that the window slides over, and the one that has a pixel for each stop.
 inline const Image& FieldOf(const ConvSpec& conv) { return conv.transposed ? conv.out : conv.in; }
@@ -62,5 +133,10 @@ inline DDim FilterDims(const ConvSpec& conv) {
   for (int axis = conv.in.first_axis(); axis < 3; ++axis) dims.push_back(conv.window[axis].size);
   return dims;
 }
+
+// Whether a window with `pad_before` at both ends of that axis makes the right number of stops.
+bool HasEvenPadding(const ConvSpec& conv, int axis);
+// Whether its sizes and padding are as Convolution asks.
+bool SuitsLibrary(const ConvSpec& conv);
 
 }  // namespace scull

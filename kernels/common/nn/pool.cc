@@ -69,14 +69,6 @@ struct MeanOfPlane {
   T* output;
 };
 
-inline bool IsGlobalMean(const PoolSpec& pool) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const PoolSpan span = pool.Span(axis, 0);
-    if (span.end - span.begin != pool.in.size[axis] || span.divisor != span.end) return false;
-  }
-  return !pool.is_max && pool.norm == 0 && pool.out.pixels() == 1;
-}
-
 template <typename T, typename Context>
 void PoolWithIndex(const Context& ctx, const DenseTensor& x, const PoolSpec& pool, DenseTensor* out,
                    DenseTensor* mask) {
@@ -89,23 +81,12 @@ void PoolWithIndex(const Context& ctx, const DenseTensor& x, const PoolSpec& poo
 template <typename T, typename Context>
 void Pool(const Context& ctx, const DenseTensor& x, const PoolSpec& pool, DenseTensor* out) {
   if constexpr (!kIsCpu<Context>) {
-    if (IsGlobalMean(pool)) {
+    if (pool.IsGlobalMean()) {
       return LaunchTeams(ctx, out->numel(), pool.in.pixels(),
                          MeanOfPlane<T>{pool.in, x.data<T>(), ctx.template Alloc<T>(out)}, 1);
     }
   }
   PoolWithIndex<T>(ctx, x, pool, out, nullptr);
-}
-
-struct FusedPoolSpec : PoolSpec {
-  explicit FusedPoolSpec(const ExecutionContext& context)
-      : PoolSpec(context, Image(context.GetInputDim("X"), true)) {}
-};
-
-template <typename T, typename Context>
-void FusedPool(const Context& ctx, const DenseTensor& x, const FusedPoolSpec& pool,
-               DenseTensor* out) {
-  Pool<T>(ctx, x, pool, out);
 }
 
 template <typename T, typename Context>
@@ -136,8 +117,5 @@ SCULL_COMMON_KERNEL(pool2d, Pool, SCULL_REALS);
 SCULL_COMMON_KERNEL(pool3d, Pool, SCULL_REALS);
 SCULL_COMMON_KERNEL(max_pool2d_with_index, PoolWithIndex, SCULL_REALS);
 SCULL_COMMON_KERNEL(max_pool3d_with_index, PoolWithIndex, SCULL_REALS);
-#ifdef SCULL_PLACE_HEADER  // the CPU has a tuned one
-SCULL_COMMON_KERNEL(_pool2d, FusedPool, float);
-#endif
 
 }  // namespace scull

@@ -61,21 +61,8 @@ void FusedAttention(const Context& ctx, const DenseTensor& q, const DenseTensor&
   });
 }
 
-template <typename T, typename Context>
-void Unrepeated(const Context& ctx, const DenseTensor& x, const fused::UnrepeatedSpec& spec,
-                DenseTensor* out, DenseTensor* repeats, DenseTensor* full_shape) {
-  *ctx.template Alloc<int64_t>(repeats) = spec.repeats;
-  std::ranges::copy(spec.full, ctx.template Alloc<int64_t>(full_shape));
-  if (out->numel() == x.numel()) return out->ShareBufferWith(x);
-  ctx.Alloc(out);
-  if (out->numel() == 0) return;
-  const Walk& walk = spec.walk;
-  CopyStrided(ctx, walk.space, x, {0, walk.strides}, out, {0, walk.space.Strides()});
-}
-
 }  // namespace
 
 SCULL_TUNED_KERNEL(_attention, FusedAttention);
-SCULL_TUNED_KERNEL(_unrepeated, Unrepeated);
 
 }  // namespace scull::tuned

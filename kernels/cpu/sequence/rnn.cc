@@ -5,7 +5,6 @@
 #include <array>
 
 #include "kernels/cpu/sequence/recurrent.h"
-#include "kernels/cpu/sequence/rnn_float64.h"
 #include "kernels/cpu/simd/rows.h"
 #include "ops/sequence/sequence.h"
 
@@ -146,12 +145,8 @@ class Rnn {
   std::vector<PackedMatrix> matrices_;  // for the input and for the hidden state, of each cell
 };
 
-class DoubleRnn final : public OpKernel<double> {
-  void Compute(const ExecutionContext& c) const override { RunRnnInDoubles(c); }
-};
-
 }  // namespace
 
-REGISTER_OP_CPU_KERNEL(rnn, LayerKernel<Rnn>, DoubleRnn);
+REGISTER_OP_CPU_KERNEL(rnn, LayerKernel<Rnn>);
 
 }  // namespace scull::recurrent

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "framework/core/device_registry.h"
+#include "kernels/common/device/library.h"
 #include "tests/devices/mock/mock_memory.h"
 
 namespace scull {
@@ -26,6 +27,10 @@ std::unique_ptr<DeviceContext> MakeContext(const Place& place, const DeviceOptio
 }
 
 [[maybe_unused]] const bool kRegistered = RegisterDevice(MockContext::kKind, MakeContext);
+[[maybe_unused]] const bool kHasQueue =
+    RegisterQueueGetter(MockContext::kKind, [](const DeviceContext& context) -> DeviceQueue& {
+      return const_cast<MockContext&>(static_cast<const MockContext&>(context));
+    });
 
 bool IsOnDevice(const void* first, size_t bytes) {
   return MockMemory::Instance().Holds(first, bytes);
@@ -98,27 +103,65 @@ class MockContext::Queue {
   uint64_t finished_ = 0;
 };
 
+struct MockContext::Tape final : Recording {
+  void Replay() override {
+    ++mock_counters().replays;
+    for (const std::function<void()>& step : work) queue->Add(step);
+  }
+
+  std::shared_ptr<Queue> queue;
+  std::vector<std::function<void()>> work;
+};
+
 MockCounters& mock_counters() {
   thread_local MockCounters counters;
   return counters;
 }
 
 MockContext::MockContext(const Place& place)
-    : DeviceContext(place), queue_(std::make_shared<Queue>()) {}
+    : DeviceContext(place),
+      queue_(std::make_shared<Queue>()),
+      plans_(std::make_unique<PlanCache>()) {}
 
 MockContext::~MockContext() { queue_->RunUpTo(Queue::kEnd); }
 
-void MockContext::Enqueue(std::span<const std::byte> functor, void (*run)(const void*, int64_t),
-                          int64_t count) const {
+void MockContext::BeginRecording() {
+  tape_ = std::make_unique<Tape>();
+  tape_->queue = queue_;
+}
+
+std::unique_ptr<Recording> MockContext::EndRecording() { return std::move(tape_); }
+
+void MockContext::DropRecording() noexcept { tape_.reset(); }
+
+void MockContext::CheckNotRecording() const {
+  if (tape_) Fail(StatusCode::kInternal, "a recording cannot hold this step");
+}
+
+void MockContext::Submit(std::function<void()> work) const {
+  if (tape_) return tape_->work.push_back(std::move(work));
+  queue_->Add(std::move(work));
+}
+
+void MockContext::Enqueue(std::span<const std::byte> functor,
+                          void (*run)(const void*, int64_t, int64_t), int64_t count) const {
   if (count <= 0) return;
   std::vector<uintptr_t> words(functor.size() / sizeof(uintptr_t) + 1);
   std::memcpy(words.data(), functor.data(), functor.size());
-  SpoilHostAddresses(words, Guard("").fault);
+  IndexFault* fault = Guard("").fault;
+  SpoilHostAddresses(words, fault);
   ++mock_counters().launches;
-  queue_->Add([words = std::move(words), run, count] { run(words.data(), count); });
+  Submit([words = std::move(words), run, count, fault] {
+    const bool was_sound = fault->what == nullptr;
+    run(words.data(), count, -1);  // backwards, since no order is promised
+    if (!was_sound || fault->what == nullptr) return;
+    *fault = {};  // but that of bad indices is
+    run(words.data(), count, 1);
+  });
 }
 
 std::shared_ptr<Buffer> MockContext::NewBuffer(size_t bytes) const {
+  CheckNotRecording();
   char* block = MockMemory::Instance().Take(bytes);
   if (!block) {
     Wait();  // frees are queued like other work
@@ -143,7 +186,7 @@ std::shared_ptr<Buffer> MockContext::NewBuffer(size_t bytes) const {
 void MockContext::Copy(void* target, const void* source, size_t bytes) const {
   if (bytes == 0) return;
   CheckCopy(IsOnDevice(target, bytes) && IsOnDevice(source, bytes));
-  queue_->Add([=] { std::memcpy(target, source, bytes); });
+  Submit([=] { std::memcpy(target, source, bytes); });
 }
 
 void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) const {
@@ -151,7 +194,7 @@ void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) c
   CheckCopy(IsOnDevice(target, bytes) && !IsOnDevice(source, bytes));
   ++mock_counters().copies_in;
   mock_counters().bytes_in += bytes;
-  queue_->Add([target, held = std::string(static_cast<const char*>(source), bytes)] {
+  Submit([target, held = std::string(static_cast<const char*>(source), bytes)] {
     held.copy(static_cast<char*>(target), held.size());
   });
 }
@@ -159,12 +202,14 @@ void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) c
 void MockContext::CopyToHost(void* target, const void* source, size_t bytes) const {
   if (bytes == 0) return;
   CheckCopy(!IsOnDevice(target, bytes) && IsOnDevice(source, bytes));
+  CheckNotRecording();
   ++mock_counters().copies_out;
   queue_->Add([=] { std::memcpy(target, source, bytes); });
   Wait();
 }
 
 void MockContext::Wait() const {
+  CheckNotRecording();
   if (queue_->RunUpTo(Queue::kEnd)) ++mock_counters().stalls;
 }
 

@@ -5,16 +5,18 @@
 // - the host crashes if it touches the device's memory;
 // - nothing runs, and no staged upload is read, until the host waits;
 // - new and freed memory is full of NaNs;
-// - a functor crashes if it touches the host's memory, and a copy between the wrong kinds fails.
+// - a functor crashes if it touches the host's memory, and a copy between the wrong kinds fails;
+// - a recording holds the addresses and bytes of the time when it was made.
 //
 // It is also the model of a back end: see docs/devices.md.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
 
-#include "framework/core/device_context.h"
+#include "framework/core/device_queue.h"
 
 namespace scull {
 
@@ -27,6 +29,8 @@ struct MockCounters {
   int64_t copies_out = 0;
   int64_t uploads = 0;
   int64_t most_uploads_in_flight = 0;
+  int64_t plans = 0;  // that a library was asked for
+  int64_t replays = 0;
   size_t allocated_bytes = 0;
   size_t bytes_in = 0;  // by copies and uploads
   size_t staging_bytes = 0;
@@ -34,7 +38,9 @@ struct MockCounters {
 
 MockCounters& mock_counters();
 
-class MockContext final : public DeviceContext {
+struct PlanCache;
+
+class MockContext final : public DeviceContext, public DeviceQueue {
  public:
   static constexpr std::string_view kKind = "mock";
 
@@ -45,9 +51,9 @@ class MockContext final : public DeviceContext {
   void Launch(int64_t count, const Functor& functor, double /*cost*/ = 1) const {
     static_assert(std::is_trivially_copyable_v<Functor>, "a device gets a functor's bytes only");
     static_assert(sizeof(Functor) <= 4000, "a GPU takes 4 KB of arguments");
-    const auto run = [](const void* bytes, int64_t end) {
+    const auto run = [](const void* bytes, int64_t end, int64_t step) {
       const Functor local = *static_cast<const Functor*>(bytes);
-      for (int64_t i = end; i-- > 0;) local(i);  // backwards, since no order is promised
+      for (int64_t i = step > 0 ? 0 : end - 1; i >= 0 && i < end; i += step) local(i);
     };
     Enqueue(std::as_bytes(std::span(&functor, 1)), run, count);
   }
@@ -60,13 +66,27 @@ class MockContext final : public DeviceContext {
   std::shared_ptr<Buffer> NewStagingBuffer(size_t bytes) const override;
   std::unique_ptr<Fence> Upload(void* target, const void* staged, size_t bytes) const override;
 
+  void* stream() override { return queue_.get(); }
+  std::shared_ptr<Buffer> NewBufferForOthers(size_t bytes) override { return NewBuffer(bytes); }
+  bool can_record() const override { return true; }
+  void BeginRecording() override;
+  std::unique_ptr<Recording> EndRecording() override;
+  void DropRecording() noexcept override;
+
+  PlanCache& plans() const { return *plans_; }
+
  private:
   class Queue;
+  struct Tape;
 
-  void Enqueue(std::span<const std::byte> functor, void (*run)(const void*, int64_t),
+  void Enqueue(std::span<const std::byte> functor, void (*run)(const void*, int64_t, int64_t),
                int64_t count) const;
+  void Submit(std::function<void()> work) const;
+  void CheckNotRecording() const;
 
   std::shared_ptr<Queue> queue_;
+  std::unique_ptr<Tape> tape_;  // while it records
+  std::unique_ptr<PlanCache> plans_;
 };
 
 }  // namespace scull

@@ -1,9 +1,9 @@
-// Stands in for BLAS and a convolution library, and refuses what they would refuse.
+// Stands in for BLAS, a convolution library and a sort, and refuses what they would refuse.
 
-#include <climits>
+#include <algorithm>
 
 #include "kernels/common/device/library.h"
-#include "kernels/common/nn/direct_conv.h"
+#include "kernels/common/nn/activation_functors.h"
 
 namespace scull {
 namespace {
@@ -16,65 +16,166 @@ void Require(bool condition, const char* what) {
 }
 
 template <typename T>
-T At(const typename Gemm<T>::Operand& matrix, int64_t batch, int64_t row, int64_t column) {
-  if (matrix.transposed) std::swap(row, column);
-  return matrix.data[batch * matrix.stride + column * matrix.leading + row];
+using SumOf = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+template <typename T>
+SumOf<T> At(const void* data, int64_t i) {
+  return static_cast<SumOf<T>>(static_cast<const T*>(data)[i]);
 }
 
 template <typename T>
-void Multiply(const MockContext& ctx, const Gemm<T>& gemm) {
-  Require(gemm.m > 0 && gemm.n > 0 && gemm.k > 0 && gemm.batch > 0, "an empty product");
-  Require(gemm.a.leading >= (gemm.a.transposed ? gemm.k : gemm.m) &&
-              gemm.b.leading >= (gemm.b.transposed ? gemm.n : gemm.k),
-          "columns that overlap");
+void Finish(SumOf<T> sum, const LibraryEpilogue& epilogue, int64_t i, int64_t channel,
+            void* output) {
+  using enum LibraryEpilogue::Activation;
+  if (epilogue.bias) sum += At<T>(epilogue.bias, channel);
+  if (epilogue.residual) sum += At<T>(epilogue.residual, i);
+  if (epilogue.activation == kRelu) sum = math::Relu<SumOf<T>>()(sum);
+  if (epilogue.activation == kTanhGelu) sum = math::GeluTanh<SumOf<T>>()(sum);
+  static_cast<T*>(output)[i] = T(sum);
+}
+
+// Converting float16 is slow on a CPU, so the operands are widened once, beforehand.
+DenseTensor Widened(const MockContext& ctx, const void*& data, int64_t count) {
+  DenseTensor wide(DataType::kFloat32, {count});
+  float* target = ctx.Alloc<float>(&wide);
+  ctx.Launch(count, [=, source = data](int64_t i) { target[i] = At<float16>(source, i); });
+  data = target;
+  return wide;
+}
+
+template <typename T, typename Result>
+void Multiply(const MockContext& ctx, const Gemm& gemm) {
   ctx.Launch(int64_t{gemm.batch} * gemm.n * gemm.m, [gemm](int64_t i) {
-    const int64_t row = i % gemm.m;
-    const int64_t column = i / gemm.m % gemm.n;
-    const int64_t batch = i / gemm.m / gemm.n;
+    const int64_t row = i % gemm.m, column = i / gemm.m % gemm.n, batch = i / gemm.m / gemm.n;
+    const int64_t a_step = gemm.a.transposed ? 1 : gemm.a.leading;
+    const int64_t b_step = gemm.b.transposed ? gemm.b.leading : 1;
+    const T* a = static_cast<const T*>(gemm.a.data) + batch * gemm.a.stride +
+                 row * (gemm.a.transposed ? gemm.a.leading : 1);
+    const T* b = static_cast<const T*>(gemm.b.data) + batch * gemm.b.stride +
+                 column * (gemm.b.transposed ? 1 : gemm.b.leading);
     T sum = 0;
-    for (int k = 0; k < gemm.k; ++k) {
-      sum += At<T>(gemm.a, batch, row, k) * At<T>(gemm.b, batch, k, column);
-    }
-    gemm.c[i] = gemm.alpha * sum;
+    for (int k = 0; k < gemm.k; ++k) sum += a[k * a_step] * b[k * b_step];
+    Finish<Result>(static_cast<T>(gemm.alpha) * sum, gemm.epilogue, i, row, gemm.c);
   });
 }
 
-class MockConv final : public LibraryConv {
- public:
-  explicit MockConv(const ConvSpec& conv) : conv_(conv) {}
-
-  bool Run(const MockContext& ctx, const float* input, const float* filter,
-           float* output) const override {
-    Require(IsAligned(input) && IsAligned(filter) && IsAligned(output), "a misaligned address");
-    const int64_t width = conv_.out.size[kWidth];  // whole rows, for speed
-    ctx.Launch(conv_.out.dims().Product() / width,
-               AtEachRun<ConvolveRun<float>>{conv_.out, width, {conv_, input, filter, {}, output}});
+struct MockGemm final : LibraryPlan<Gemm> {
+  bool Run(const MockContext& ctx, const Gemm& job) const override {
+    Require(IsAligned(job.epilogue.bias) && IsAligned(job.epilogue.residual),
+            "a misaligned address");
+    Gemm gemm = job;
+    const auto widen = [&](Gemm::Operand& matrix, int64_t rows, int64_t columns) {
+      if (matrix.transposed) std::swap(rows, columns);
+      const int64_t extent =
+          (job.batch - 1) * matrix.stride + (columns - 1) * matrix.leading + rows;
+      return job.dtype == DataType::kFloat16 ? Widened(ctx, matrix.data, extent) : DenseTensor();
+    };
+    const DenseTensor a = widen(gemm.a, job.m, job.k), b = widen(gemm.b, job.k, job.n);
+    if (job.result_dtype == DataType::kFloat16) Multiply<float, float16>(ctx, gemm);
+    if (job.result_dtype == DataType::kFloat32) Multiply<float, float>(ctx, gemm);
+    if (job.result_dtype == DataType::kFloat64) Multiply<double, double>(ctx, gemm);
     return true;
   }
+};
 
-  std::string Describe() const override { return "mock library"; }
+// The sum for one output, from the definition.
+float Convolved(const Convolution& job, int64_t n, int64_t channel,
+                const std::array<int64_t, 3>& to) {
+  const ConvSpec& conv = job.spec;
+  const int64_t ins = conv.in.channels / conv.groups, outs = conv.out.channels / conv.groups;
+  const int64_t first = channel / outs * ins, taps = conv.taps(), step = conv.in.channel_stride();
+  const auto source = [&](int at, int64_t tap) {
+    const WindowAxis& axis = conv.window[at];
+    const int64_t reach = to[at] + axis.pad_before - tap * axis.dilation;
+    const int64_t from = !conv.transposed           ? axis.Start(to[at]) + tap * axis.dilation
+                         : reach % axis.stride == 0 ? reach / axis.stride
+                                                    : -1;
+    return from < conv.in.size[at] ? from : -1;
+  };
+  const int64_t weight_step = conv.in.channels_last ? 1 : conv.transposed ? outs * taps : taps;
+  const float* filter = static_cast<const float*>(job.filter) +
+                        (conv.transposed ? first * outs + channel % outs : channel * ins) * taps;
+  float sum = 0;
+  for (int64_t kz = 0, tap = 0; kz < conv.window[kDepth].size; ++kz) {
+    for (int64_t ky = 0; ky < conv.window[kHeight].size; ++ky) {
+      for (int64_t kx = 0; kx < conv.window[kWidth].size; ++kx, ++tap) {
+        const int64_t z = source(kDepth, kz), y = source(kHeight, ky), x = source(kWidth, kx);
+        if (z < 0 || y < 0 || x < 0) continue;
+        const float* input =
+            static_cast<const float*>(job.input) + conv.in.Offset(n, first, z, y, x);
+        const float* weights = filter + tap * (conv.in.channels_last ? ins : 1);
+        for (int64_t c = 0; c < ins; ++c) sum += input[c * step] * weights[c * weight_step];
+      }
+    }
+  }
+  return sum;
+}
 
- private:
-  ConvSpec conv_;
+struct MockConv final : LibraryPlan<Convolution> {
+  bool Run(const MockContext& ctx, const Convolution& given) const override {
+    Convolution job = given;
+    const bool is_half = job.dtype == DataType::kFloat16;
+    const DenseTensor input =
+        is_half ? Widened(ctx, job.input, job.spec.in.dims().Product()) : DenseTensor();
+    const DenseTensor filter =
+        is_half ? Widened(ctx, job.filter, FilterDims(job.spec).Product()) : DenseTensor();
+    ctx.Launch(job.spec.out.batch * job.spec.out.pixels(), [job, is_half](int64_t pixel) {
+      const Image& out = job.spec.out;
+      const int64_t n = pixel / out.pixels(), row = pixel / out.size[kWidth];
+      const std::array to{row / out.size[kHeight] % out.size[kDepth], row % out.size[kHeight],
+                          pixel % out.size[kWidth]};
+      for (int64_t channel = 0; channel < out.channels; ++channel) {
+        (is_half ? Finish<float16>
+                 : Finish<float>)(Convolved(job, n, channel, to), job.epilogue,
+                                  out.Offset(n, channel, to[kDepth], to[kHeight], to[kWidth]),
+                                  channel, job.output);
+      }
+    });
+    return true;
+  }
 };
 
 }  // namespace
 
-void RunGemm(const MockContext& ctx, const Gemm<float>& gemm) { Multiply(ctx, gemm); }
-void RunGemm(const MockContext& ctx, const Gemm<double>& gemm) { Multiply(ctx, gemm); }
+bool MayRoundFloats(const MockContext&) { return false; }
 
-std::unique_ptr<LibraryConv> PlanLibraryConv(const MockContext&, const ConvSpec& conv) {
-  Require(!conv.in.channels_last && !conv.out.channels_last, "images with their channels last");
-  for (const DDim& dims : {conv.in.dims(), conv.out.dims(), FilterDims(conv)}) {
-    Require(dims.size() >= 4 && dims.Product() > 0 && dims.Product() <= INT_MAX, "a bad shape");
-  }
-  for (int at = 0; at < 3; ++at) {
-    const WindowAxis& axis = conv.window[at];
-    const int64_t room = FieldOf(conv).size[at] + 2 * axis.pad_before - axis.extent();
-    Require(room >= 0 && StopsOf(conv).size[at] == 1 + room / axis.stride, "uneven padding");
-    if (axis.dilation > kMostDilation) return nullptr;
-  }
-  return std::make_unique<MockConv>(conv);
+PlanCache& PlansOf(const MockContext& ctx) { return ctx.plans(); }
+
+std::shared_ptr<LibraryPlan<Gemm>> PlanInLibrary(const MockContext&, const Gemm& gemm) {
+  ++mock_counters().plans;
+  Require(gemm.m > 0 && gemm.n > 0 && gemm.k > 0 && gemm.batch > 0, "an empty product");
+  Require(gemm.a.leading >= (gemm.a.transposed ? gemm.k : gemm.m) &&
+              gemm.b.leading >= (gemm.b.transposed ? gemm.n : gemm.k),
+          "columns that overlap");
+  return std::make_shared<MockGemm>();
+}
+
+std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const MockContext&,
+                                                        const Convolution& job) {
+  ++mock_counters().plans;
+  const ConvSpec& conv = job.spec;
+  Require(SuitsLibrary(conv), "a bad shape, or uneven padding");
+  Require(conv.in.channels_last == conv.out.channels_last &&
+              !(conv.in.channels_last && conv.transposed),
+          "a bad layout");
+  const auto is_wide = [](const WindowAxis& axis) { return axis.dilation > kMostDilation; };
+  const bool declines = std::ranges::any_of(conv.window, is_wide) ||
+                        job.epilogue.activation == LibraryEpilogue::Activation::kTanhGelu;
+  return declines ? nullptr : std::make_shared<MockConv>();
+}
+
+bool AttendInOnePass(const MockContext&, const Attention&) { return false; }
+
+void SortPairs(const MockContext& ctx, int bits, DenseTensor* keys, DenseTensor* values) {
+  auto* key = static_cast<uint64_t*>(ctx.Alloc(keys));
+  int64_t* value = values->data<int64_t>();
+  ctx.Launch(1, [=, count = keys->numel()](int64_t) {
+    std::vector<std::pair<uint64_t, int64_t>> pairs;
+    for (int64_t i = 0; i < count; ++i) pairs.emplace_back(key[i], value[i]);
+    std::ranges::stable_sort(pairs, {},
+                             [&](const auto& pair) { return pair.first << (64 - bits); });
+    for (int64_t i = 0; i < count; ++i) std::tie(key[i], value[i]) = pairs[i];
+  });
 }
 
 }  // namespace scull

@@ -102,7 +102,10 @@ class Config(Hints):
         device_id: int = 0,
         precision_mode: PrecisionType = PrecisionType.Float32,
     ) -> None:
-        """Any precision below Float32 allows TF32. Without that GPU, `create_predictor` fails."""
+        """Half asks for float16, and every precision but Float32 allows TF32.
+
+        Without that GPU, `create_predictor` fails.
+        """
         self._use_gpu, self._gpu_id = True, operator.index(device_id)
         self._gpu_precision = PrecisionType(precision_mode)
         self._hints["gpu_pool_mb"] = memory_pool_init_size_mb
@@ -140,10 +143,12 @@ class Config(Hints):
         return "\n".join(lines) + "\n"
 
     def _native_options(self) -> dict[str, Any]:
+        is_half = self._use_gpu and self._gpu_precision == PrecisionType.Half
         return {
             "device": f"cuda:{self._gpu_id}" if self._use_gpu else "cpu",
             "threads": max(self._threads, 1),
             "allow_tf32": self._use_gpu and self._gpu_precision != PrecisionType.Float32,
+            "precision": "float16" if is_half else "float32",
         }
 
     def _open(self) -> NativePredictor:

@@ -11,82 +11,131 @@ namespace {
 
 using fused::BinaryOp;
 
-struct Combine {
-  SCULL_DEVICE void operator()(int64_t i, const Offsets<2>& at) const {
-    const float a = x[at[0]];
-    const float b = y[at[1]];
-    const float result = op == BinaryOp::kAdd        ? a + b
-                         : op == BinaryOp::kSubtract ? a - b
-                         : op == BinaryOp::kMultiply ? a * b
-                                                     : a / b;
-    output[i] = epilogue(result, i, 0);
+struct CombinePairs {
+  template <int N>
+  SCULL_DEVICE void Run(int64_t i) const {
+    const Offsets<2> at = space.At(i);
+    const int last = space.dims.size() - 1;
+    Lanes<N> a = x.Load<N>(at[0], space.strides[0][last]);
+    const Lanes<N> b = y.Load<N>(at[1], space.strides[1][last]);
+    for (int k = 0; k < N; ++k) {
+      a[k] = op == BinaryOp::kAdd        ? a[k] + b[k]
+             : op == BinaryOp::kSubtract ? a[k] - b[k]
+             : op == BinaryOp::kMultiply ? a[k] * b[k]
+                                         : a[k] / b[k];
+    }
+    output.Store<N>(i, epilogue.Apply<N>(a, i, 0));
   }
 
+  StridedSpace<2> space;
   BinaryOp op;
   Epilogue epilogue;
-  const float* x;
-  const float* y;
-  float* output;
+  Floats x, y;
+  FloatOutput output;
+};
+
+struct FinishElements {
+  template <int N>
+  SCULL_DEVICE void Run(int64_t i) const {
+    output.Store<N>(i, epilogue.Apply<N>(input.Load<N>(i), i, i % channels));
+  }
+
+  int64_t channels;
+  Epilogue epilogue;
+  Floats input;
+  FloatOutput output;
 };
 
 void Broadcast(const PlaceContext& ctx, BinaryOp op, const DenseTensor& x, const DenseTensor& y,
                const fused::Activation& activation, DenseTensor* out) {
   const DDim& dims = out->dims();
-  const StridedSpace<2> space(dims,
-                              {BroadcastStrides(x.dims(), dims), BroadcastStrides(y.dims(), dims)});
-  LaunchStrided(ctx, space,
-                Combine{op, Epilogue{nullptr, nullptr, nullptr, activation}, x.data<float>(),
-                        y.data<float>(), ctx.Alloc<float>(out)});
+  const CombinePairs combine{
+      {dims, {BroadcastStrides(x.dims(), dims), BroadcastStrides(y.dims(), dims)}},
+      op,
+      {.activation = activation},
+      Floats(x),
+      Floats(y),
+      FloatOutput(ctx, out)};
+  LaunchLanes(ctx, out->numel(), SuitsFours(combine.space.dims.at(-1), combine.x, combine.y),
+              combine);
 }
 
-template <typename T, typename Context>
-void Activate(const Context& ctx, const DenseTensor& x, const DenseTensor* slopes,
+void Activate(const PlaceContext& ctx, const DenseTensor& x, const DenseTensor* slopes,
               const fused::ActivationSpec& spec, DenseTensor* out) {
-  ApplyEpilogue(ctx, Epilogue{nullptr, nullptr, DataOrNull(slopes), spec.activation}, x.data<T>(),
-                x.numel(), x.rank() > 0 ? x.dims().at(-1) : 1, ctx.template Alloc<T>(out));
+  ApplyEpilogue(ctx, {.slopes = Floats(slopes), .activation = spec.activation}, Floats(x),
+                x.numel(), slopes ? x.dims().at(-1) : x.numel(), FloatOutput(ctx, out));
 }
 
-template <typename T, typename Context>
-void FusedBinary(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+void FusedBinary(const PlaceContext& ctx, const DenseTensor& x, const DenseTensor& y,
                  const fused::BinarySpec& spec, DenseTensor* out) {
   Broadcast(ctx, spec.op, x, y, spec.activation, out);
 }
 
+// A library's GELU is the tanh form, which differs from the exact one by less than float16 shows.
+std::optional<LibraryEpilogue> ForLibrary(const Epilogue& epilogue, DataType dtype) {
+  using Kind = fused::ActivationKind;
+  for (const Floats& addend : {epilogue.bias, epilogue.residual}) {
+    if (addend && (addend.dtype() != dtype || !IsAligned(addend.data()))) return {};
+  }
+  const auto [kind, alpha, beta, scale, shift] = epilogue.activation;
+  LibraryEpilogue fused{epilogue.bias.data(), epilogue.residual.data()};
+  if (kind == Kind::kClip && alpha == 0 && beta == INFINITY) {
+    fused.activation = LibraryEpilogue::Activation::kRelu;
+  } else if ((kind == Kind::kGelu || kind == Kind::kGeluTanh) && dtype == DataType::kFloat16) {
+    fused.activation = LibraryEpilogue::Activation::kTanhGelu;
+  } else if (kind != Kind::kIdentity) {
+    return {};
+  }
+  return epilogue.activation.has_affine_step() ? std::nullopt : std::optional(fused);
+}
+
 }  // namespace
 
-void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, const float* input,
-                   int64_t count, int64_t channels, float* output) {
-  if (epilogue.is_empty() && input == output) return;
-  const Epilogue apply = epilogue;
-  ctx.Launch(count, [=] SCULL_DEVICE(int64_t i) { output[i] = apply(input[i], i, i % channels); });
+void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, Floats input, int64_t count,
+                   int64_t channels, FloatOutput output) {
+  if (epilogue.is_empty() && input.data() == output.data()) return;
+  LaunchLanes(ctx, count, SuitsFours(channels, epilogue, input, output),
+              FinishElements{channels, epilogue, input, output});
+}
+
+bool RunWithEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, int64_t count,
+                     int64_t channels, FloatOutput output,
+                     FunctionRef<bool(const LibraryEpilogue&)> run) {
+  const std::optional<LibraryEpilogue> fused = ForLibrary(epilogue, output.dtype());
+  if (fused && run(*fused)) return true;
+  if (!run({})) return false;
+  ApplyEpilogue(ctx, epilogue, output, count, channels, output);
+  return true;
 }
 
 void WithEpilogue(const PlaceContext& ctx, const DDim& result, fused::EpilogueInputs inputs,
                   const fused::Activation& activation, DenseTensor* out,
-                  FunctionRef<void(float*, const Epilogue&)> compute) {
-  const float* bias = DataOrNull(inputs.bias);
+                  FunctionRef<void(FloatOutput, const Epilogue&)> compute) {
+  const Floats bias(inputs.bias);
   if (!inputs.residual || inputs.residual->dims() == result) {
-    return compute(ctx.Alloc<float>(out), Epilogue{bias, DataOrNull(inputs.residual),
-                                                   DataOrNull(inputs.slopes), activation});
+    return compute(FloatOutput(ctx, out),
+                   {bias, Floats(inputs.residual), Floats(inputs.slopes), activation});
   }
-  DenseTensor partial(DataType::kFloat32, result);
-  compute(ctx.Alloc<float>(&partial), Epilogue{bias});
+  DenseTensor partial(out->dtype(), result);
+  compute(FloatOutput(ctx, &partial), {bias});
   Broadcast(ctx, BinaryOp::kAdd, partial, *inputs.residual, activation, out);
 }
 
-void PackWeight(const PlaceContext& ctx, const DenseTensor& weight, const DenseTensor* scale,
-                int64_t channels, int64_t inner, DenseTensor* out) {
-  const int64_t count = weight.numel();
-  const float* input = weight.data<float>();
-  const float* scales = DataOrNull(scale);
-  // A small one would stay on the host and draw its op there, where weights are packed otherwise.
-  float* output = ctx.Alloc<float>(&out->Resize({std::max(count, kSmallTensor + 1)}));
-  ctx.Launch(out->numel(), [=] SCULL_DEVICE(int64_t i) {
-    output[i] = i >= count ? 0 : input[i] * (scales ? scales[i / inner % channels] : 1);
-  });
+DenseTensor InPrecision(const PlaceContext& ctx, const DenseTensor& tensor, DataType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  DenseTensor copy(dtype, tensor.dims());
+  ApplyEpilogue(ctx, {}, Floats(tensor), copy.numel(), copy.numel(), FloatOutput(ctx, &copy));
+  return copy;
 }
 
-SCULL_COMMON_KERNEL(_activate, Activate, float);
-SCULL_COMMON_KERNEL(_binary, FusedBinary, float);
+// A small one would stay on the host and draw its op there, where weights are packed otherwise.
+FloatOutput AllocPacked(const PlaceContext& ctx, int64_t count, DenseTensor* out) {
+  const FloatOutput packed(ctx, &out->Resize({std::max(count, kSmallTensor + 1)}));
+  Fill(ctx, out, 0);
+  return packed;
+}
+
+SCULL_FLOATS_KERNEL(_activate, Activate);
+SCULL_FLOATS_KERNEL(_binary, FusedBinary);
 
 }  // namespace scull

@@ -1,0 +1,161 @@
+#include "kernels/cuda/cuda_queue.h"
+
+#include <cstdlib>
+#include <string_view>
+
+namespace scull::detail {
+namespace {
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
+
+Stream NewStream() {
+  cudaStream_t stream = nullptr;
+  CheckCuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+  return Stream(stream);
+}
+
+bool AreGraphsWanted() {
+  const char* setting = std::getenv("SCULL_CUDA_GRAPHS");
+  return !setting || std::string_view(setting) != "0";
+}
+
+struct GraphRecording final : Recording {
+  void Replay() override {
+    CheckCuda(cudaGraphLaunch(graph.get(), queue->current_stream()), "launching a graph");
+  }
+
+  const CudaQueue* queue = nullptr;
+  std::vector<std::shared_ptr<const void>> owners;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph;
+};
+
+}  // namespace
+
+// Each buffer holds on to these, because it may outlive its context.
+struct CudaQueue::Lasting {
+  explicit Lasting(int gpu) : gpu(gpu), stream(NewStream()) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = gpu;
+    cudaMemPool_t new_pool = nullptr;
+    CheckCuda(cudaMemPoolCreate(&new_pool, &properties), "making a memory pool");
+    pool.reset(new_pool);
+    // By default a pool gives its free memory back at every wait.
+    uint64_t keep = UINT64_MAX;
+    CheckCuda(cudaMemPoolSetAttribute(new_pool, cudaMemPoolAttrReleaseThreshold, &keep),
+              "setting up a memory pool");
+  }
+
+  void Free(void* memory, bool follows_default_stream) const {
+    const OnGpu on_gpu(gpu);
+    cudaEvent_t event = nullptr;
+    if (follows_default_stream &&
+        cudaEventCreateWithFlags(&event, cudaEventDisableTiming) == cudaSuccess) {
+      cudaEventRecord(event, cudaStreamLegacy);
+      cudaStreamWaitEvent(stream.get(), event);
+      cudaEventDestroy(event);
+    }
+    cudaFreeAsync(memory, stream.get());
+  }
+
+  int gpu;
+  Stream stream;
+  Owned<cudaMemPool_t, cudaMemPoolDestroy> pool;
+};
+
+CudaQueue::CudaQueue(const Place& place)
+    : place_(place),
+      lasting_(std::make_shared<Lasting>(place.index())),
+      can_record_(AreGraphsWanted()) {}
+
+CudaQueue::~CudaQueue() {
+  cudaStreamSynchronize(lasting_->stream.get());
+  cudaMemPoolTrimTo(lasting_->pool.get(), 0);
+}
+
+cudaStream_t CudaQueue::current_stream() const {
+  CheckCuda(cudaSetDevice(place_.index()), "selecting the GPU");
+  return is_recording_ ? recording_stream_.get() : lasting_->stream.get();
+}
+
+std::shared_ptr<Buffer> CudaQueue::Allocate(size_t bytes, bool is_for_others) {
+  CheckNotRecording();
+  void* data = nullptr;
+  const auto allocate = [&] {
+    return cudaMallocFromPoolAsync(&data, std::max<size_t>(bytes, 1), lasting_->pool.get(),
+                                   current_stream());
+  };
+  cudaError_t status = allocate();
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    ReturnFreeMemory();  // what the pool holds may be in pieces that are too small
+    status = allocate();
+  }
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    size_t free = 0;
+    size_t total = 0;
+    CheckCuda(cudaMemGetInfo(&free, &total), "asking for free memory");
+    Fail(StatusCode::kResourceExhausted, "out of memory on ", place_, ": cannot allocate ", bytes,
+         " bytes; ", free, " of ", total, " are free");
+  }
+  CheckCuda(status, "allocating memory");
+  std::shared_ptr<void> owner(data, [lasting = lasting_, is_for_others](void* memory) {
+    lasting->Free(memory, is_for_others);
+  });
+  return std::make_shared<Buffer>(Buffer{data, bytes, place_, std::move(owner)});
+}
+
+void CudaQueue::Wait() const {
+  CheckNotRecording();
+  CheckCuda(cudaStreamSynchronize(current_stream()), "running queued work");
+}
+
+void CudaQueue::ReturnFreeMemory() const {
+  Wait();
+  CheckCuda(cudaMemPoolTrimTo(lasting_->pool.get(), 0), "returning free memory");
+}
+
+// The relaxed mode forbids the host's other threads least.
+void CudaQueue::BeginRecording() {
+  current_stream();
+  if (!recording_stream_) recording_stream_ = NewStream();
+  CheckCuda(cudaStreamBeginCapture(recording_stream_.get(), cudaStreamCaptureModeRelaxed),
+            "recording a graph");
+  is_recording_ = true;
+}
+
+std::unique_ptr<Recording> CudaQueue::EndRecording() {
+  auto recording = std::make_unique<GraphRecording>();
+  recording->queue = this;
+  recording->owners = std::exchange(recorded_owners_, {});
+  is_recording_ = false;
+  cudaGraph_t captured = nullptr;
+  CheckCuda(cudaStreamEndCapture(recording_stream_.get(), &captured), "recording a graph");
+  const Graph graph(captured);
+  cudaGraphExec_t ready = nullptr;
+  CheckCuda(cudaGraphInstantiate(&ready, captured, 0), "preparing a graph");
+  recording->graph.reset(ready);
+  return recording;
+}
+
+void CudaQueue::DropRecording() noexcept {
+  recorded_owners_.clear();
+  if (!std::exchange(is_recording_, false)) return;
+  cudaGraph_t captured = nullptr;
+  cudaStreamEndCapture(recording_stream_.get(), &captured);
+  const Graph dropped(captured);
+  cudaGetLastError();
+}
+
+void CudaQueue::CheckNotRecording() const {
+  if (is_recording_) Fail(StatusCode::kInternal, "a CUDA graph cannot hold this step");
+}
+
+void CudaQueue::KeepIfRecording(std::shared_ptr<const void> owner) {
+  if (is_recording_) recorded_owners_.push_back(std::move(owner));
+}
+
+}  // namespace scull::detail

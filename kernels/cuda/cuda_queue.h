@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "framework/core/device_queue.h"
+#include "kernels/common/device/library.h"
+#include "kernels/cuda/status.h"
+
+namespace scull::detail {
+
+// For destructors, which any thread may run at any time, and which must leave it as it was.
+class OnGpu {
+ public:
+  explicit OnGpu(int gpu) {
+    if (cudaGetDevice(&earlier_) != cudaSuccess || earlier_ == gpu) earlier_ = -1;
+    cudaSetDevice(gpu);
+  }
+  OnGpu(const OnGpu&) = delete;
+  OnGpu& operator=(const OnGpu&) = delete;
+  ~OnGpu() {
+    if (earlier_ >= 0) cudaSetDevice(earlier_);
+  }
+
+ private:
+  int earlier_ = -1;
+};
+
+// A stream, the memory pool that is ordered with it, and the CUDA graphs that are its recordings.
+class CudaQueue final : public DeviceQueue {
+ public:
+  explicit CudaQueue(const Place& place);
+  ~CudaQueue();
+
+  // Makes the GPU this thread's current one. While it records, this is a stream of that purpose,
+  // so that a failed recording, or a buffer that another thread frees, does no harm.
+  cudaStream_t current_stream() const;
+  void* stream() override { return current_stream(); }
+
+  std::shared_ptr<Buffer> NewBuffer(size_t bytes) { return Allocate(bytes, false); }
+  std::shared_ptr<Buffer> NewBufferForOthers(size_t bytes) override {
+    return Allocate(bytes, true);
+  }
+  void Wait() const;
+  void ReturnFreeMemory() const;
+
+  bool can_record() const override { return can_record_; }
+  void BeginRecording() override;
+  std::unique_ptr<Recording> EndRecording() override;
+  void DropRecording() noexcept override;
+
+  PlanCache& plans() { return plans_; }
+  bool is_recording() const { return is_recording_; }
+  void CheckNotRecording() const;
+  // For a library's plan, which may own the code of the kernels that it has just launched.
+  void KeepIfRecording(std::shared_ptr<const void> owner);
+
+ private:
+  struct Lasting;
+
+  std::shared_ptr<Buffer> Allocate(size_t bytes, bool is_for_others);
+
+  Place place_;
+  std::shared_ptr<Lasting> lasting_;
+  PlanCache plans_;
+  bool can_record_;
+  bool is_recording_ = false;
+  Owned<cudaStream_t, cudaStreamDestroy> recording_stream_;
+  std::vector<std::shared_ptr<const void>> recorded_owners_;
+};
+
+}  // namespace scull::detail
