@@ -91,7 +91,8 @@ void FuseConvolution(Graph& graph, Packer& packer, Graph::Node* conv) {
   tail.TakeActivation(channels);
   tail.TakeScalarSteps(4);
 
-  if (SuitsHalfPrecision(graph, filter, tail.affine)) (*attrs)["in_half"] = true;
+  if (SuitsHalfPrecision(graph, conv->Input("Input"), filter, tail.affine))
+    (*attrs)["in_half"] = true;
   const std::string result = tail.result();
   OpDesc pack{"_pack_filter", {{"Filter", {filter}}}, {}, *attrs};
   tail.AddScaleTo(pack);

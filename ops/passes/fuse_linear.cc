@@ -123,7 +123,7 @@ void FuseLinear(Graph& graph, Packer& packer, Graph::Node* node) {
   }
 
   const AttributeMap sizes = {{"depth", depth}, {"columns", columns}};
-  const bool in_half = SuitsHalfPrecision(graph, weight, tail.affine);
+  const bool in_half = SuitsHalfPrecision(graph, node->Input("X"), weight, tail.affine);
   OpDesc pack{"_pack_matrix", {{"Matrix", {weight}}}, {}, sizes};
   pack.attrs["transposed"] = product->transposed;
   tail.AddScaleTo(pack);

@@ -140,9 +140,13 @@ class Narrower {
 
 }  // namespace
 
-bool SuitsHalfPrecision(const Graph& graph, const std::string& weight, const Affine& step) {
+bool SuitsHalfPrecision(const Graph& graph, const std::string& x, const std::string& weight,
+                        const Affine& step) {
   const HalfChoice& halves = graph.halves();
   if (!halves.is_asked_for && !halves.exported_weights.contains(weight)) return false;
+  // In a quantised model, a rounding to float16 would move values to other levels.
+  const Graph::Node* producer = graph.Producer(x);
+  if (producer && producer->type.find("quantize") != std::string::npos) return false;
   const double largest = LargestMagnitude(*graph.Constant(weight)) *
                          (step.scale.empty() ? 1 : LargestMagnitude(step.scale));
   return largest >= kSmallestNormalHalf && largest <= kLargestHalf &&

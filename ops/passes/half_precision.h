@@ -7,8 +7,9 @@
 
 namespace scull {
 
-// Whether a layer with this float32 constant, and this step folded into it, is to hold float16.
-bool SuitsHalfPrecision(const Graph& graph, const std::string& weight, const Affine& step);
+// Whether a layer of `x` and a float32 constant, with this step folded in, is to hold float16.
+bool SuitsHalfPrecision(const Graph& graph, const std::string& x, const std::string& weight,
+                        const Affine& step);
 
 // Whether the op is built in and has a kernel for float16 on the graph's place.
 bool CanHoldHalves(const Graph& graph, const Graph::Node& node);

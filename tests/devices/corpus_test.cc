@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 using Row = std::span<const double>;
 
+constexpr double kHalfShare = 3e-2;  // of the largest value, by which one in float16 may be off
+
 double Largest(Row values) {
   double largest = 0;
   for (const double value : values) largest = std::max(largest, std::abs(value));
@@ -84,20 +86,41 @@ bool Agree(const DenseTensor& got_tensor, const DenseTensor& want_tensor, std::s
       got, want, [&](double a, double b) { return std::abs(a - b) <= floor + 1e-3 * std::abs(b); });
 }
 
-// The rules for float16, in which each layer rounds to three digits.
+// Rows are a label, a score and a box. Those with a low score come and go at the threshold.
+bool ClearRowsArePaired(Row got, Row want, size_t width) {
+  constexpr double kClearScore = 0.3;
+  std::vector<double> allowed(width);
+  for (size_t i = 0; i < want.size(); ++i) {
+    allowed[i % width] = std::max(allowed[i % width], kHalfShare * std::abs(want[i]));
+  }
+  const auto has_partners = [&](Row rows, Row others) {
+    for (size_t a = 0; a < rows.size(); a += width) {
+      bool is_paired = rows[a + 1] < kClearScore;
+      for (size_t b = 0, i = 0; b < others.size() && !is_paired; b += width, i = 0) {
+        while (i < width && std::abs(rows[a + i] - others[b + i]) <= allowed[i]) ++i;
+        is_paired = i == width;
+      }
+      if (!is_paired) return false;
+    }
+    return true;
+  };
+  return has_partners(got, want) && has_partners(want, got);
+}
+
+// The rules for float16. A text detector ends in a steep step, which a few pixels may cross. The
+// only exact output beside detections is their number.
 bool AgreeInHalf(const DenseTensor& got_tensor, const DenseTensor& want_tensor,
-                 std::string_view rule) {
+                 std::string_view rule, bool has_detections) {
   const std::vector<double> got = Values(got_tensor), want = Values(want_tensor);
-  double mean = 0;
-  for (size_t i = 0; i < std::min(got.size(), want.size()); ++i)
-    mean += std::abs(got[i] - want[i]) / want.size();
-  std::printf("   %s %s %s max %g mean %g\n", std::string(rule).c_str(),
-              ToString(got_tensor).c_str(), ToString(want_tensor).c_str(),
-              got.size() == want.size() ? Distance(got_tensor, want_tensor) : -1,
-              mean / Largest(want));
-  if (rule == "exact" || rule == "mask" || rule == "labels")
+  if (rule == "rows") return ClearRowsArePaired(got, want, want_tensor.dims().at(-1));
+  const bool is_count = rule == "exact" && has_detections;
+  if (rule != "close" && rule != "probabilities" && !is_count)
     return Agree(got_tensor, want_tensor, rule);
-  return Distance(got_tensor, want_tensor) < 3e-2;
+  if (!std::isfinite(Distance(got_tensor, want_tensor))) return false;
+  const double allowed = kHalfShare * Largest(want);
+  size_t strays = 0;
+  for (size_t i = 0; i < want.size(); ++i) strays += std::abs(got[i] - want[i]) > allowed;
+  return strays <= want.size() / 200;
 }
 
 void RunCase(Predictor& predictor, const fs::path& folder, bool in_half) {
@@ -117,17 +140,20 @@ void RunCase(Predictor& predictor, const fs::path& folder, bool in_half) {
   for (int run = Device().kind() == "mock" ? 0 : 7; run > 0; --run) predictor.Run();
   const std::vector<DenseTensor>& outputs = predictor.Run();
   column = 0;
+  bool has_detections = false;
+  for (const std::string_view rule : spec["compare"].get_array()) has_detections |= rule == "rows";
   for (const std::string_view rule : spec["compare"].get_array()) {
     INFO(folder << ", output " << column << ", by the rule " << rule);
-    const fs::path expected = folder / StrCat("output_", column, ".npy");
-    if (rule != "ignore")
-      CHECK((in_half ? AgreeInHalf : Agree)(outputs.at(column), ReadNpy(expected), rule));
+    if (rule != "ignore") {
+      const DenseTensor &got = outputs.at(column),
+                        want = ReadNpy(folder / StrCat("output_", column, ".npy"));
+      CHECK((in_half ? AgreeInHalf(got, want, rule, has_detections) : Agree(got, want, rule)));
+    }
     ++column;
   }
 }
 
 void RunModel(const fs::path& model, const Place& place, bool in_half) {
-  std::printf("%s\n", model.filename().c_str());
   Predictor predictor(model.string(), {.place = place},
                       in_half ? kInHalf : Predictor::DeviceSettings());
   for (int i = 0; fs::exists(model / StrCat("case", i)); ++i) {

@@ -47,6 +47,7 @@ TEST_CASE("back ends load without hardware, and keep every type that common kern
     CHECK(types_on("conv2d", kind) == "float32 float64 ");
     for (const std::string& op : OpRegistry::Types()) {
       INFO(op << " on " << kind);
+      if (op.starts_with('_')) continue;  // a device's private ops also hold float16
       if (HasKernelOn(op, Place(kind))) CHECK(types_on(op, kind) == types_on(op, "cpu"));
     }
   }

@@ -9,7 +9,7 @@ LAYERS = ("api", "framework", "kernels", "ops")
 PORTABLE = re.compile(
     r"[^./]+|(absl|CLI|flatbuffers|google|hwy|kissfft|nanobind|pybind11|scull|spdlog|vips"
     r"|yaml-cpp|Eigen)/.*"
-    r"|(archive\w*|cu(blas|da|dnn)\w*|cxxabi|jerror|jpeglib|Python|simdjson|std(def|int|io)|zlib)\.h"
+    r"|cub/.*|(archive\w*|cu(blas|da|dnn)\w*|cxxabi|jerror|jpeglib|Python|simdjson|std(def|int|io)|zlib)\.h"
 )
 # What reaches the system with no header of its own.
 SYSTEM = re.compile(
@@ -33,7 +33,7 @@ class SystemCallsTest(unittest.TestCase):
             path.as_posix(): uses
             for layer in LAYERS
             for path in Path(layer).rglob("*")
-            if path.suffix in (".cc", ".cu", ".h")
+            if path.suffix in (".cc", ".cu", ".cuh", ".h")
             and (uses := system_uses(path.read_text("utf-8")))
         }
         self.assertIn("framework/os/file.cc", found)

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/common/strided.h"
+#include "kernels/common/unrepeated.h"
 #include "kernels/cpu/fused/tuned.h"
 #include "kernels/cpu/simd/attention.h"
 
@@ -64,5 +64,6 @@ void FusedAttention(const Context& ctx, const DenseTensor& q, const DenseTensor&
 }  // namespace
 
 SCULL_TUNED_KERNEL(_attention, FusedAttention);
+SCULL_TUNED_KERNEL(_unrepeated, Unrepeated);
 
 }  // namespace scull::tuned

@@ -2,7 +2,7 @@
 
 #include "kernels/common/device/product.h"
 #include "kernels/common/nn/softmax.h"
-#include "kernels/common/strided.h"
+#include "kernels/common/unrepeated.h"
 
 namespace scull {
 namespace {
@@ -81,5 +81,6 @@ void FusedAttention(const PlaceContext& ctx, const DenseTensor& q, const DenseTe
 }  // namespace
 
 SCULL_FLOATS_KERNEL(_attention, FusedAttention);
+SCULL_COMMON_KERNEL(_unrepeated, Unrepeated, float, float16);
 
 }  // namespace scull

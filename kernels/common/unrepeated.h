@@ -1,8 +1,9 @@
+#pragma once
+
 #include "kernels/common/strided.h"
 #include "ops/fused/attention.h"
 
 namespace scull {
-namespace {
 
 // The two small outputs are for shape arithmetic, and so are on the host.
 template <typename T, typename Context>
@@ -16,9 +17,5 @@ void Unrepeated(const Context& ctx, const DenseTensor& x, const fused::Unrepeate
   const Walk& walk = spec.walk;
   CopyStrided(ctx, walk.space, x, {0, walk.strides}, out, {0, walk.space.Strides()});
 }
-
-}  // namespace
-
-SCULL_COMMON_KERNEL(_unrepeated, Unrepeated, float, float16);
 
 }  // namespace scull
