@@ -21,7 +21,7 @@ endif()
 
 add_subdirectory(extension)
 add_subdirectory(cli)
-if(SKBUILD_PROJECT_NAME STREQUAL "scull-cuda")
+if(SKBUILD_PROJECT_NAME STREQUAL "scull_cuda")
   # Where NVIDIA's wheels put their libraries, from scull/lib.
   set_target_properties(scull_device_cuda PROPERTIES
     INSTALL_RPATH "$ORIGIN;$ORIGIN/../../nvidia/cu13/lib;$ORIGIN/../../nvidia/cudnn/lib")
