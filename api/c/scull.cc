@@ -48,7 +48,7 @@ std::span<const T> Span(const void* first, size_t count, const char* name) {
 
 PredictorOptions Options(const scull_options* given) {
   if (!given) return {};
-  SCULL_ENFORCE_GE(given->size, sizeof(scull_options), "'size' of the options");
+  SCULL_ENFORCE_GE(given->size, offsetof(scull_options, precision), "'size' of the options");
   PredictorOptions options{.place = Place::Parse(given->device ? given->device : "cpu"),
                            .threads = given->threads};
   const auto set = []<typename T>(T& limit, int64_t value, const char* name) {
@@ -60,6 +60,14 @@ PredictorOptions Options(const scull_options* given) {
   set(options.limits.max_activation_bytes, given->max_activation_bytes, "max_activation_bytes");
   set(options.limits.max_rank, given->max_rank, "max_rank");
   return options;
+}
+
+// Programs that were built before there was a precision give a smaller size.
+Predictor::DeviceSettings Settings(const scull_options* given) {
+  if (!given || given->size < sizeof(scull_options) || given->precision == 0) return {};
+  SCULL_ENFORCE(given->precision == SCULL_FLOAT16 || given->precision == SCULL_FLOAT32,
+                "'precision' cannot be ", given->precision);
+  return {.precision = static_cast<DataType>(given->precision)};
 }
 
 template <typename Maker>
@@ -102,8 +110,9 @@ SCULL_API int scull_predictor_open(const char* model, const char* device, int th
 
 SCULL_API int scull_predictor_open_with(const char* model, const scull_options* options,
                                         scull_predictor** result) {
-  return scull::Create(
-      result, [&] { return Predictor(Required(model, "model"), scull::Options(options)); });
+  return scull::Create(result, [&] {
+    return Predictor(Required(model, "model"), scull::Options(options), scull::Settings(options));
+  });
 }
 
 SCULL_API int scull_predictor_from_memory(const void* program, size_t program_bytes,
@@ -121,10 +130,10 @@ SCULL_API int scull_predictor_from_memory_with(const void* program, size_t progr
                                                scull_predictor** result) {
   // Nothing in this interface asks for a weight, so no copy is needed.
   return scull::Create(result, [&] {
-    return Predictor::FromMemoryWithoutCopy(
+    return Predictor::FromBytes(
         {Span<char>(program, program_bytes, "program").data(), program_bytes},
-        {Span<char>(weights, weight_bytes, "weights").data(), weight_bytes},
-        scull::Options(options));
+        {Span<char>(weights, weight_bytes, "weights").data(), weight_bytes}, false,
+        scull::Options(options), scull::Settings(options));
   });
 }
 

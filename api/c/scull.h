@@ -53,6 +53,7 @@ typedef struct scull_options {
   int64_t max_loop_passes;
   int64_t max_activation_bytes;
   int64_t max_rank;
+  int64_t precision; /* on a GPU, SCULL_FLOAT16 asks for half precision */
 } scull_options;
 
 const char* scull_version(void);

@@ -1,5 +1,6 @@
 // Which values hold float16, on request and in a model that was exported so.
 
+#include "api/c/scull.h"
 #include "tests/devices/device_testing.h"
 
 namespace scull::testing {
@@ -75,6 +76,16 @@ TEST_CASE("a kept variable between the layers is float32") {
   half.Run();
   plain.Run();
   CHECK(Distance(half.GetTensor("c"), plain.GetTensor("c")) < kHalfTolerance);
+}
+
+TEST_CASE("C asks for it in its options, which older programs have less of") {
+  scull_options options{.size = sizeof options, .precision = SCULL_FLOAT16};
+  scull_predictor* predictor = nullptr;
+  CHECK(scull_predictor_open_with("examples/digits/model", &options, &predictor) != SCULL_OK);
+  CHECK_THAT(scull_last_error(), Says("float16 needs a GPU"));
+  options.size = offsetof(scull_options, precision);
+  CHECK(scull_predictor_open_with("examples/digits/model", &options, &predictor) == SCULL_OK);
+  scull_predictor_free(predictor);
 }
 
 TEST_CASE("a precision that cannot be had is refused") {

@@ -53,6 +53,7 @@ if [ -n "${SCULL_WHEEL:-}" ]; then
   python3 -m zipfile -e "$SCULL_WHEEL" "$pack/python"
   ln -s ../../../lib/libscull_device_cuda.so "$pack/python/scull/lib"
 fi
+install -D -t "$pack/tests/extension" "$root/tests/extension/cuda_ops.cu"
 cp -r "$root/examples/digits" "$pack/examples"
 cp -r "$root/tests/fixtures/ops" "$pack/tests/fixtures"
 for model in "$@"; do cp -rL "$corpus/models/$model" "$pack/corpus/models"; done

@@ -1,4 +1,4 @@
-// A Paddle op with a CUDA kernel. The build only checks that it compiles and links.
+// A Paddle op with a CUDA kernel. tests/python/test_devices.py runs it where there is a GPU.
 
 #include "paddle/extension.h"
 

@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import pickle
+import shutil
 import threading
 from pathlib import Path
 
@@ -165,3 +166,18 @@ def test_enable_use_gpu(model, tmp_path, precision, least, most):
     config.enable_use_gpu(100, 0, inference.PrecisionType[precision])
     [got] = inference.create_predictor(config).run([X])
     assert least <= np.abs(got - WANT).max() < most
+
+
+@on_gpu
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_a_paddle_op_with_a_cuda_kernel_takes_its_turn(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    scull.load_plugin(scull.build_plugin(["tests/extension/cuda_ops.cu"]))
+    builder = scull.ProgramBuilder()
+    value = builder.input("x", "float32", [-1, 48])
+    for kind in ("sin", "cuda_square", "cos"):
+        value = builder.op(kind, {"X": value})
+    builder.output(value)
+    predictor = scull.Predictor(builder.build(), device="cuda")
+    for x in RNG.normal(size=(5, 9000, 48)).astype(np.float32):
+        np.testing.assert_allclose(predictor.run({"x": x})[0], np.cos(np.sin(x) ** 2), atol=1e-5)
