@@ -86,6 +86,8 @@ void Arena::Empty(Slot& slot) {
 }
 
 void Arena::Grow(Slot& slot, size_t bytes) {
+  if (is_pinned_ && !slot.device->place().is_cpu())
+    Fail(StatusCode::kInternal, "a pinned slot cannot grow");
   Empty(slot);
   const size_t total = bytes_held_[slot.device] + bytes;
   if (std::cmp_greater(total, max_bytes_)) {

@@ -59,6 +59,8 @@ class Arena {
 
   // For replaying a device's work. The generation changes when one of its slots moves.
   uint64_t generation() const { return generation_; }
+  // While they are pinned, a request that would move one throws.
+  void PinDeviceSlots(bool pinned) { is_pinned_ = pinned; }
   std::vector<int64_t> HoldersOfDeviceSlots() const;
   // What this run has asked of each slot so far, and the means to say that it has asked it again.
   std::vector<size_t> Needs() const;
@@ -78,6 +80,7 @@ class Arena {
   detail::BufferSource* lasting_source_ = nullptr;
   int64_t max_bytes_;
   uint64_t generation_ = 0;
+  bool is_pinned_ = false;
   std::deque<Slot> slots_;
   size_t next_search_ = 0;  // where among the older slots the next search starts
   std::map<const DeviceContext*, size_t> bytes_held_;

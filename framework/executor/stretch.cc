@@ -1,5 +1,7 @@
 #include "framework/executor/stretch.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <set>
 
@@ -114,7 +116,8 @@ std::optional<size_t> Stretch::Run(DeviceQueue& queue, Arena& arena,
     }
   }
   for (size_t step = 0; step < steps_.size(); ++step) run_step(step);
-  return obstacle;
+  // A step that only needed more memory will not be in the way again.
+  return arena.generation() == arena_generation_ ? obstacle : std::nullopt;
 }
 
 // Nothing runs on the device meanwhile, so after a failure the inputs are as they were.
@@ -129,6 +132,8 @@ std::optional<size_t> Stretch::Record(DeviceQueue& queue, Arena& arena,
   }
   size_t step = 0;
   try {
+    arena.PinDeviceSlots(true);
+    const absl::Cleanup unpin = [&] { arena.PinDeviceSlots(false); };
     queue.BeginRecording();
     for (; step < steps_.size(); ++step) run_step(step);
     memory.work = queue.EndRecording();

@@ -26,21 +26,10 @@ cublasLtEpilogue_t EpilogueOf(const LibraryEpilogue& epilogue) {
   return has_bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
 }
 
-// It holds no state of a GPU or a thread.
-cublasLtHandle_t SharedHandle() {
-  static const cublasLtHandle_t handle = [] {
-    cublasLtHandle_t made = nullptr;
-    CheckCublas(cublasLtCreate(&made), "starting");
-    return made;
-  }();
-  return handle;
-}
-
 class CublasProduct final : public LibraryPlan<Gemm> {
  public:
   // Returns false if cuBLASLt has no way to do it.
   bool Plan(const CUDAContext& ctx, const Gemm& job) {
-    ctx.stream();
     Describe(job, ctx.allow_tf32());
     cublasLtMatmulPreference_t wishes = nullptr;
     CheckCublas(cublasLtMatmulPreferenceCreate(&wishes), kPlanning);
@@ -62,8 +51,8 @@ class CublasProduct final : public LibraryPlan<Gemm> {
     wish(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment(job.c, job.result_dtype));
     int count = 0;
     const cublasStatus_t status =
-        cublasLtMatmulAlgoGetHeuristic(SharedHandle(), product_.get(), a_.get(), b_.get(), c_.get(),
-                                       c_.get(), wishes, 1, &choice_, &count);
+        cublasLtMatmulAlgoGetHeuristic(ctx.queue().cublas_lt_handle(), product_.get(), a_.get(),
+                                       b_.get(), c_.get(), c_.get(), wishes, 1, &choice_, &count);
     return IsAccepted(status, kPlanning) && count > 0;
   }
 
@@ -74,10 +63,10 @@ class CublasProduct final : public LibraryPlan<Gemm> {
     const void* residual = job.epilogue.residual;
     const auto multiply = [&]<typename Real>(Real alpha) {
       const Real beta = residual ? 1 : 0;
-      return cublasLtMatmul(SharedHandle(), product_.get(), &alpha, job.a.data, a_.get(),
-                            job.b.data, b_.get(), &beta, residual ? residual : job.c, c_.get(),
-                            job.c, c_.get(), &choice_.algo, workspace, choice_.workspaceSize,
-                            ctx.stream());
+      return cublasLtMatmul(ctx.queue().cublas_lt_handle(), product_.get(), &alpha, job.a.data,
+                            a_.get(), job.b.data, b_.get(), &beta, residual ? residual : job.c,
+                            c_.get(), job.c, c_.get(), &choice_.algo, workspace,
+                            choice_.workspaceSize, ctx.stream());
     };
     return IsAccepted(job.dtype == DataType::kFloat64 ? multiply(job.alpha)
                                                       : multiply(static_cast<float>(job.alpha)),

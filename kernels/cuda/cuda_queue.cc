@@ -80,6 +80,16 @@ cudaStream_t CudaQueue::current_stream() const {
   return is_recording_ ? recording_stream_.get() : lasting_->stream.get();
 }
 
+cublasLtHandle_t CudaQueue::cublas_lt_handle() {
+  current_stream();
+  if (!cublas_lt_) {
+    cublasLtHandle_t handle = nullptr;
+    CheckCublas(cublasLtCreate(&handle), "starting");
+    cublas_lt_.reset(handle);
+  }
+  return cublas_lt_.get();
+}
+
 std::shared_ptr<Buffer> CudaQueue::Allocate(size_t bytes, bool is_for_others) {
   CheckNotRecording();
   void* data = nullptr;

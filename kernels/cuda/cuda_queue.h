@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cublasLt.h>
+
 #include <vector>
 
 #include "framework/core/device_queue.h"
@@ -48,6 +50,7 @@ class CudaQueue final : public DeviceQueue {
   std::unique_ptr<Recording> EndRecording() override;
   void DropRecording() noexcept override;
 
+  cublasLtHandle_t cublas_lt_handle();
   PlanCache& plans() { return plans_; }
   bool is_recording() const { return is_recording_; }
   void CheckNotRecording() const;
@@ -61,6 +64,7 @@ class CudaQueue final : public DeviceQueue {
 
   Place place_;
   std::shared_ptr<Lasting> lasting_;
+  Owned<cublasLtHandle_t, cublasLtDestroy> cublas_lt_;
   PlanCache plans_;
   bool can_record_;
   bool is_recording_ = false;

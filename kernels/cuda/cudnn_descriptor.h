@@ -55,7 +55,11 @@ class CudnnDescriptor {
   }
 
   CudnnDescriptor& Finalize() {
-    is_refused_ = is_refused_ || !IsAccepted(cudnnBackendFinalize(get()), kAction);
+    if (is_refused_) return *this;
+    // An engine that does not suit a graph may also call it a bad parameter.
+    const cudnnStatus_t status = cudnnBackendFinalize(get());
+    is_refused_ =
+        CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_BAD_PARAM || !IsAccepted(status, kAction);
     return *this;
   }
   bool is_refused() const { return is_refused_; }

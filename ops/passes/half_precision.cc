@@ -81,6 +81,20 @@ class Narrower {
     return made;
   }
 
+  // Whether it is float16 already, or a constant that can be.
+  bool Fits(const std::string& name) const {
+    const DenseTensor* constant = FloatConstant(graph_, name);
+    return constant ? LargestMagnitude(*constant) <= kLargestHalf : Twin(name) != nullptr;
+  }
+
+  // A float32 operand may be a mask of -1e9, and a softmax of nothing but -inf is NaN.
+  bool MayAddMask(const Graph::Node& node) const {
+    if (node.type == "_binary") return !Fits(node.Input("Y"));
+    const Graph::Node* reader = graph_.OnlyReader(ResultOf(node));
+    return node.inputs.contains("Residual") && !Fits(node.Input("Residual")) && reader &&
+           reader->type == "_softmax";
+  }
+
   // It reads either dtype anywhere, but its first input, or its weight, sets that of the result.
   void NarrowPrivateOp(Graph::Node* node) {
     const OpSchema& schema = OpRegistry::Schema(node->type);
@@ -88,7 +102,8 @@ class Narrower {
     const bool has_weight = node->attrs.contains("in_half");
     const bool is_asked_for = graph_.halves().is_asked_for && IsLayer(graph_, *node);
     const bool narrows =
-        has_weight ? IsMarked(*node) : is_asked_for || (Twin(first) && LeadsToLayer(*node));
+        !MayAddMask(*node) &&
+        (has_weight ? IsMarked(*node) : is_asked_for || (Twin(first) && LeadsToLayer(*node)));
     OpDesc op = *node;
     for (const SlotSpec& slot : schema.inputs) {
       if (!op.inputs.contains(slot.name)) continue;
@@ -117,8 +132,7 @@ class Narrower {
       for (std::string& name : op.inputs[slot.name]) {
         if (graph_.TypeOf(name).dtype == DataType::kUndefined) return;
         if (graph_.TypeOf(name).dtype != kSingle) continue;
-        const DenseTensor* constant = FloatConstant(graph_, name);
-        if (constant ? LargestMagnitude(*constant) > kLargestHalf : !Twin(name)) return;
+        if (!Fits(name)) return;
         operands.push_back(&name);
         reads_elements |= slot.use != SlotUse::kShapeOnly;
       }

@@ -68,6 +68,19 @@ TEST_CASE("a layer whose weights float16 cannot hold stays in float32") {
   CHECK_THAT(Compare(model, {{"x", Noise({5, 16})}}, true, kInHalf), Says("_linear ("));
 }
 
+TEST_CASE("a mask of -1e9 is added in float32") {
+  const std::string scores = GENERATE("a", "raised");  // the first takes the mask as its residual
+  const Model model = MakeModel({"x", "mask"},
+                                {Binary("matmul_v2", "x", "w1", "a"), Unary("tanh", "a", "raised"),
+                                 Binary("elementwise_add", scores, "mask", "b"),
+                                 Unary("softmax", "b", "c"), Binary("matmul_v2", "c", "w2", "out")},
+                                {{"w1", Noise({16, 32}, 0.2F)}, {"w2", Noise({32, 40})}});
+  DenseTensor mask = Noise({5, 32});
+  std::fill_n(mask.data<float>(), 32, -1e9F);
+  CHECK_THAT(Compare(model, {{"x", Noise({5, 16})}, {"mask", mask}}, true, kInHalf),
+             Says("_linear16"));
+}
+
 TEST_CASE("a kept variable between the layers is float32") {
   const Model model =
       MakeModel({"x"}, TwoLayers(), {{"w1", Noise({16, 64})}, {"w2", Noise({32, 40})}});

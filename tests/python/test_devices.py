@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import pickle
+import random
 import shutil
 import threading
 from pathlib import Path
@@ -181,3 +182,51 @@ def test_a_paddle_op_with_a_cuda_kernel_takes_its_turn(tmp_path, monkeypatch):
     predictor = scull.Predictor(builder.build(), device="cuda")
     for x in RNG.normal(size=(5, 9000, 48)).astype(np.float32):
         np.testing.assert_allclose(predictor.run({"x": x})[0], np.cos(np.sin(x) ** 2), atol=1e-5)
+
+
+def random_program(draw):
+    builder = scull.ProgramBuilder()
+    # Values of one family have one shape.
+    values = [(builder.input(name, "float32", [-1, -1]), i) for i, name in enumerate("xy")]
+
+    def op(kind, x, **attrs):
+        return builder.op(kind, {"Input" if kind == "slice" else "X": x}, **attrs)
+
+    def turned(x):
+        return op("transpose2", x, axis=[1, 0])
+
+    steps = {
+        "s": lambda x, _: op(draw.choice(["sin", "cos"]), x),
+        "a": lambda x, family: x + draw.choice([value for value, of in values if of == family]),
+        "t": lambda x, _: turned(op("sin", turned(x))),
+        "m": lambda x, _: x - op("reduce_mean", draw.choice(values)[0], reduce_all=True),
+        "c": lambda x, _: op("concat", [x, x], axis=0),
+        "r": lambda x, _: op("slice", x, axes=[1], starts=[0], ends=[40]),
+        "p": lambda x, _: x * builder.parameter(f"p{len(values)}", np.float32([0.7])),
+        "g": lambda x, _: op("slice", x, axes=[0], starts=[0], ends=[3]),
+        "k": lambda x, _: op("softmax", x, axis=draw.choice([0, 1])),
+    }
+    for _ in range(draw.randint(6, 16)):
+        x, family = draw.choice(values[-4:] if draw.random() < 0.7 else values)
+        step = draw.choice("sssatmcrpgk")
+        values.append((steps[step](x, family), len(values) if step in "crg" else family))
+    result = values[-1][0]
+    for value, _ in draw.sample(values, 2):
+        result = result + op("reduce_mean", value, reduce_all=True)
+    builder.output(result)
+    return builder.build()
+
+
+# In the first two, a slot has to grow while the run is being recorded.
+@pytest.mark.parametrize("seed", [5698, 1424, *range(30)])
+def test_replays_agree_with_the_cpu_while_shapes_take_turns(model, seed):
+    draw = random.Random(seed)
+    program = random_program(draw)
+    device, host = (scull.Predictor(program, device=place, threads=1) for place in (DEVICE, "cpu"))
+    shapes = [
+        {name: (draw.choice([1, 3, 9, 30]), draw.choice([1, 40, 70])) for name in "xy"}
+        for _ in range(draw.randint(2, 4))
+    ]
+    for _ in range(40):
+        feeds = {name: RNG.random(shape, np.float32) for name, shape in draw.choice(shapes).items()}
+        np.testing.assert_allclose(device.run(feeds)[0], host.run(feeds)[0], atol=1e-4)

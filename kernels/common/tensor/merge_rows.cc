@@ -2,6 +2,7 @@
 
 #include "kernels/common/tensor/merge_rows.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace scull {
@@ -10,7 +11,8 @@ void MergeRows(const PlaceContext& ctx, const DenseTensor& rows, const DenseTens
                const RowMerge& merge, DenseTensor* out) {
   const std::span targets(rows.data<int64_t>(), rows.numel());
   // How many values each row is made of, where that matters. Only rows that are updated are set.
-  const bool is_counted = !merge.includes_self || merge.takes_mean;
+  const bool starts_at_zero = !merge.includes_self && merge.kind == RowMerge::Kind::kAdd;
+  const bool is_counted = merge.takes_mean || (!merge.includes_self && !starts_at_zero);
   DenseTensor room(DataType::kInt64, {is_counted ? out->numel() / merge.width : 0});
   int64_t* counts = ctx.Alloc<int64_t>(&room);
   for (const int64_t row : targets) {
@@ -18,6 +20,9 @@ void MergeRows(const PlaceContext& ctx, const DenseTensor& rows, const DenseTens
   }
   merge.Visit(out->dtype(), [&]<typename T>(T, int64_t width) {
     T* output = static_cast<T*>(ctx.Alloc(out));
+    for (const int64_t row : targets) {
+      if (starts_at_zero && row >= 0) std::fill_n(output + row * width, width, 0);
+    }
     for (int64_t i = 0; i < rows.numel(); ++i) {
       if (targets[i] < 0) continue;
       const T* update = static_cast<const T*>(updates.raw_data()) + i * width;
