@@ -4,8 +4,16 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(scull VERSION ${version} DESCRIPTION "A small runtime for PaddlePaddle models" LANGUAGES C CXX)
 
 option(SCULL_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
-option(SCULL_MOCK_DEVICE "Build the device that tests placement without a GPU" ${SCULL_TESTS})
+include(CMakeDependentOption)
+cmake_dependent_option(SCULL_MOCK_DEVICE "Build the device that tests placement without a GPU"
+  ${SCULL_TESTS} "NOT WIN32" OFF)
 option(SCULL_WERROR "Treat warnings in the library and command line as errors" OFF)
+
+# The folder of framework/os/ that serves this system.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} scull_system)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/framework/os/${scull_system})
+  message(FATAL_ERROR "Scull has no framework/os/${scull_system}/: see docs/platforms.md")
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -34,16 +42,23 @@ find_package(Protobuf CONFIG QUIET)
 if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()
-include(kernels/cuda/find_cuda.cmake)
+if(WIN32)
+  include(platforms/windows/build.cmake)
+else()
+  include(kernels/cuda/find_cuda.cmake)
+endif()
 
 # What all of our own source is compiled with.
 add_library(scull_options INTERFACE)
 target_include_directories(scull_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(scull_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
-target_compile_options(scull_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
-  -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SCULL_WERROR}>:-Werror>
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # it takes a file in a batch for a header
-  -fno-math-errno -fno-semantic-interposition -ffunction-sections -fdata-sections>)
+if(NOT MSVC)
+  target_compile_options(scull_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
+    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SCULL_WERROR}>:-Werror>
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # it takes a file in a batch for a header
+    -fno-math-errno -fno-semantic-interposition
+    $<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections -fdata-sections>>)
+endif()
 
 add_library(scull SHARED)
 add_library(scull::scull ALIAS scull)
@@ -87,6 +102,7 @@ function(scull_add_layer name)
     target_sources(${name} PRIVATE ${sources})
   endif()
   target_link_libraries(${name} PRIVATE scull_options ${layer_LIBRARIES})
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${WIN32}>:SCULL_BUILDING_LIBRARY>)
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_compile_options(${name} PRIVATE "$<$<CONFIG:Release>:${layer_OPTIMIZE}>")
   target_link_libraries(scull PRIVATE ${name})

@@ -1,12 +1,16 @@
 # The Python package has no headers, and so no use for Paddle's interfaces in C++.
 if(SKBUILD)
   set(lite lite)
+elseif(WIN32)
+  set(lite lite/first_release)  # which ran only on Linux
 endif()
 scull_add_layer(scull_api OPTIMIZE -Os BATCH 12 FOLDERS . EXCEPT cli extension inference python
   ${lite} LIBRARIES absl::flat_hash_set absl::strings)
 
-target_link_options(scull PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections,-Bsymbolic-functions)
+if(NOT WIN32)
+  target_link_options(scull PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections,-Bsymbolic-functions)
+endif()
 set_target_properties(scull PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

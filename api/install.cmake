@@ -8,14 +8,23 @@ include(GNUInstallDirs)
 get_property(layers GLOBAL PROPERTY scull_layers)
 list(APPEND layers scull_proto)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-add_custom_command(OUTPUT scull_whole.o
-  COMMAND ${CMAKE_LINKER} -r -o scull_whole.o ${objects}
-  DEPENDS ${layers} ${objects} COMMAND_EXPAND_LISTS)
-add_library(scull_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/scull_whole.o)
-set_target_properties(scull_static PROPERTIES OUTPUT_NAME scull LINKER_LANGUAGE CXX)
 get_property(dependencies GLOBAL PROPERTY scull_dependencies)
 list(FILTER dependencies EXCLUDE REGEX "^scull_")
-target_link_libraries(scull_static PRIVATE ${dependencies} protobuf::libprotobuf)
+if(WIN32)
+  # Objects cannot be joined here, so the linker is told to take all. Only tests use it.
+  add_library(scull_archive STATIC EXCLUDE_FROM_ALL ${objects})
+  set_target_properties(scull_archive PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(scull_archive PRIVATE ${dependencies} protobuf::libprotobuf)
+  add_library(scull_static INTERFACE)
+  target_link_libraries(scull_static INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,scull_archive>)
+else()
+  add_custom_command(OUTPUT scull_whole.o
+    COMMAND ${CMAKE_LINKER} -r -o scull_whole.o ${objects}
+    DEPENDS ${layers} ${objects} COMMAND_EXPAND_LISTS)
+  add_library(scull_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/scull_whole.o)
+  set_target_properties(scull_static PROPERTIES OUTPUT_NAME scull LINKER_LANGUAGE CXX)
+  target_link_libraries(scull_static PRIVATE ${dependencies} protobuf::libprotobuf)
+endif()
 
 # Paddle-Lite's applications also name these, and some put lite/api/ in front.
 set(lite_headers ${PROJECT_BINARY_DIR}/include/scull/lite)
@@ -42,6 +51,9 @@ foreach(linkage "" _static)
   endforeach()
   target_include_directories(scull_lite${linkage} INTERFACE
     $<BUILD_INTERFACE:${lite_headers}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/scull/lite>)
+  if(WIN32 AND linkage)
+    continue()
+  endif()
   install(TARGETS scull${linkage} scull_c${linkage} scull_lite${linkage} EXPORT scull${linkage}-targets)
   install(EXPORT scull${linkage}-targets NAMESPACE scull:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scull)
 endforeach()
@@ -86,7 +98,11 @@ foreach(package scull scull-lite scull-inference scull-inference-c scull-extensi
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-set(CPACK_GENERATOR TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR TGZ)
+endif()
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "Scull's maintainers")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

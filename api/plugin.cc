@@ -7,6 +7,7 @@
 #include "api/extension/declarations.h"
 #include "framework/os/fork.h"
 #include "framework/os/library.h"
+#include "framework/os/path.h"
 #include "framework/registry/op_table.h"
 
 namespace scull {
@@ -17,7 +18,7 @@ constexpr const char* kEntryPoints[] = {"scull_plugin_init", "scull_paddle_ops_i
 
 // A plug-in would bring the shared library with it, and register in that copy instead of ours.
 void RequireSharedLibrary() {
-  SCULL_ENFORCE(OwnLibraryPath().filename().string().starts_with("libscull"),
+  SCULL_ENFORCE(IsOwnLibraryShared(),
                 "plug-ins need Scull's shared library if they include <scull/scull.h>, and this "
                 "program links the static one");
 }
@@ -70,7 +71,9 @@ std::string CallEntryPoint(const OpenedLibrary& library) try {
 }  // namespace
 
 void LoadPlugin(const std::string& path) try {
-  const bool has_entry_point = ExaminePlugin(path);
+  std::error_code error;
+  const std::filesystem::path file = AbsolutePath(AsPath(path), error);  // empty on failure
+  const bool has_entry_point = ExaminePlugin(file);
 
   // A library registers only the first time that it is opened, so a refusal has to be remembered.
   static std::mutex mutex;
@@ -79,7 +82,7 @@ void LoadPlugin(const std::string& path) try {
   OpenedLibrary library;
   std::string refusal;
   const std::vector<std::string> errors = RegisterAllOrNothing([&] {
-    library = OpenLibrary(std::filesystem::absolute(path));
+    library = OpenLibrary(file);
     if (has_entry_point && library.handle && !refusals.contains(library.handle)) {
       refusal = CallEntryPoint(library);
     }

@@ -5,16 +5,6 @@
 #include "api/version.h"
 #include "framework/core/export.h"
 
-#if defined(_LIBCPP_VERSION)
-#define SCULL_CXX_ABI "libc++"
-#elif defined(_GLIBCXX_DEBUG)
-#define SCULL_CXX_ABI "libstdc++ in debug mode"
-#elif _GLIBCXX_USE_CXX11_ABI
-#define SCULL_CXX_ABI "libstdc++"
-#else
-#define SCULL_CXX_ABI "libstdc++ with its old strings"
-#endif
-
 namespace scull {
 
 // Loads a shared library that registers ops or kernels with the ordinary macros, and keeps it
@@ -25,7 +15,7 @@ SCULL_API void LoadPlugin(const std::string& path);
 namespace detail {
 
 // Every library that includes this header carries it, and LoadPlugin reads it from the file.
-[[gnu::used, gnu::retain]] static const char kBuildStamp[] =
+SCULL_KEPT static const char kBuildStamp[] =
     "@(#)built for Scull " SCULL_VERSION " and " SCULL_CXX_ABI;
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include "api/narrow_weights.h"
 #include "api/stored_weights.h"
 #include "framework/formats/atomic_file.h"
+#include "framework/os/path.h"
 #include "framework/program/variables.h"
 #include "framework/registry/op_registry.h"
 #include "ops/import/to_paddle.h"
@@ -56,11 +57,12 @@ void EnforceNoRival(const std::string& prefix, WeightsLayout layout) {
   if (layout == WeightsLayout::kSafetensors) rivals.push_back(prefix + ".pdiparams");
   if (layout == WeightsLayout::kSeparate) {
     rivals = {prefix + "/__model__.pdiparams", prefix + "/__model__.safetensors"};
-  } else if (prefix.ends_with("/model")) {
-    rivals.push_back(prefix.substr(0, prefix.rfind('/')) + "/__model__");
+  } else if (const auto path = AsPath(prefix);
+             path.has_parent_path() && path.filename() == "model") {
+    rivals.push_back(AsText(path.parent_path() / "__model__"));
   }
   for (const std::string& rival : rivals) {
-    if (std::error_code unreadable; !std::filesystem::exists(rival, unreadable)) continue;
+    if (std::error_code unreadable; !std::filesystem::exists(AsPath(rival), unreadable)) continue;
     Fail(StatusCode::kAlreadyExists, "'", rival,
          "' would be read in place of the new model's file. Remove it, or save somewhere else");
   }

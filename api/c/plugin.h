@@ -209,13 +209,17 @@ struct scull_plugin_api {
   void (*release)(const scull_op_tensor* tensor);
 };
 
-/* What a plug-in defines. It declares its ops and kernels, and returns 0. */
-#ifdef _WIN32
-__declspec(dllexport)
+/* Marks an entry point, which stays in the library even if it is inline. */
+#if defined(_MSC_VER)
+#define SCULL_PLUGIN_EXPORT __declspec(dllexport)
+#elif defined(_WIN32)
+#define SCULL_PLUGIN_EXPORT __attribute__((used, dllexport))
 #else
-__attribute__((visibility("default")))
+#define SCULL_PLUGIN_EXPORT __attribute__((used, visibility("default")))
 #endif
-int scull_plugin_init(const scull_plugin_api* api, scull_plugin* plugin);
+
+/* What a plug-in defines. It declares its ops and kernels, and returns 0. */
+SCULL_PLUGIN_EXPORT int scull_plugin_init(const scull_plugin_api* api, scull_plugin* plugin);
 
 /* Calls an entry point that is part of the program itself. This is libscull's own function: it
  * returns 0, or else scull_last_error says why not. */

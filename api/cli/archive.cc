@@ -15,6 +15,8 @@
 #include "framework/core/limits.h"
 #include "framework/formats/byte_source.h"
 #include "framework/formats/file_kind.h"
+#include "framework/os/command/process.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -30,13 +32,14 @@ int64_t MostUnpacked(uint64_t packed) {
   return std::min((256 << 20) + 32 * static_cast<int64_t>(packed), Limits().max_activation_bytes);
 }
 
-std::string Tidied(const fs::path& name) { return ("/" / name).lexically_normal().relative_path(); }
+std::string Tidied(const fs::path& name) {
+  return AsText(("/" / name).lexically_normal().relative_path());
+}
 
 class Unpacker {
  public:
-  explicit Unpacker(const std::string& path) {
-    const ByteSource file = ByteSource::File(path);
-    most_ = MostUnpacked(file.size());
+  explicit Unpacker(const std::string& path) : file_(ByteSource::File(path)) {
+    most_ = MostUnpacked(file_.size());
     for (const auto support :
          {archive_read_support_format_tar, archive_read_support_format_zip_seekable,
           archive_read_support_filter_bzip2, archive_read_support_filter_xz,
@@ -44,9 +47,9 @@ class Unpacker {
       support(archive_.get());
     }
     // zlib checks gzip's checksum, and libarchive does not.
-    if (file.ReadPrefix(2) == "\x1f\x8b") gzip_.reset(gzopen(path.c_str(), "rbe"));
-    Check(gzip_ ? archive_read_open(archive_.get(), this, nullptr, Inflate, nullptr)
-                : archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes));
+    if (file_.ReadPrefix(2) == "\x1f\x8b") gzip_.reset(gzdopen(OpenDescriptor(path), "rb"));
+    if (!gzip_) archive_read_set_seek_callback(archive_.get(), Seek);
+    Check(archive_read_open(archive_.get(), this, nullptr, gzip_ ? Inflate : ReadBlock, nullptr));
   }
 
   ArchiveFiles ReadAll() {
@@ -68,6 +71,30 @@ class Unpacker {
   }
 
  private:
+  // libarchive's own way to open a file does not take UTF-8 on every system.
+  static la_ssize_t ReadBlock(archive* reader, void* self, const void** block) try {
+    Unpacker& unpacker = *static_cast<Unpacker*>(self);
+    *block = unpacker.block_.data();
+    const auto count =
+        std::min<int64_t>(std::ssize(unpacker.file_) - unpacker.position_, kBlockBytes);
+    if (count <= 0) return 0;
+    unpacker.file_.Read(unpacker.position_, unpacker.block_.data(), count);
+    unpacker.position_ += count;
+    return count;
+  } catch (const Error& error) {
+    archive_set_error(reader, EIO, "%s", error.what());
+    return ARCHIVE_FATAL;
+  }
+
+  static la_int64_t Seek(archive*, void* self, la_int64_t offset, int from) {
+    Unpacker& unpacker = *static_cast<Unpacker*>(self);
+    const int64_t origin = from == SEEK_SET   ? 0
+                           : from == SEEK_CUR ? unpacker.position_
+                                              : std::ssize(unpacker.file_);
+    if (offset < -origin || offset > INT64_MAX - origin) return ARCHIVE_FATAL;
+    return unpacker.position_ = origin + offset;
+  }
+
   static la_ssize_t Inflate(archive* reader, void* self, const void** block) {
     Unpacker& unpacker = *static_cast<Unpacker*>(self);
     *block = unpacker.block_.data();
@@ -113,9 +140,10 @@ class Unpacker {
     for (const char* text : {written, hard, soft}) {
       SCULL_ENFORCE_LE(std::string_view(text ? text : "").size(), kLongestName, "length of a name");
     }
-    const std::string name = Tidied(written);
+    const std::string name = Tidied(AsPath(written));
     if (hard || soft) {
-      links_.emplace_back(name, Tidied(hard ? hard : fs::path(name).parent_path() / soft));
+      links_.emplace_back(name,
+                          Tidied(hard ? AsPath(hard) : AsPath(name).parent_path() / AsPath(soft)));
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       std::string& bytes = files_[name] = {};
       bytes.reserve(size);
@@ -129,6 +157,8 @@ class Unpacker {
     }
   }
 
+  ByteSource file_;
+  int64_t position_ = 0;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> gzip_{nullptr, gzclose};
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};

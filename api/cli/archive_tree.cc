@@ -1,4 +1,5 @@
 #include "api/cli/archive_tree.h"
+#include "framework/os/path.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -8,12 +9,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string AsFolder(const fs::path& path) { return (fs::absolute(path) / "").lexically_normal(); }
+std::string AsFolder(const fs::path& path) {
+  std::error_code error;
+  const fs::path whole = AbsolutePath(path, error);
+  if (error) FailOnFile("read", AsText(path), error);
+  return AsText((whole / "").lexically_normal());
+}
 
 }  // namespace
 
 ArchiveTree::ArchiveTree(const fs::path& archive)
-    : root_(AsFolder(archive)), files_(ReadArchive(archive)) {}
+    : root_(AsFolder(archive)), files_(ReadArchive(AsText(archive))) {}
 
 std::optional<std::string> ArchiveTree::Inside(const fs::path& path) const {
   const std::string whole = AsFolder(path);
@@ -47,7 +53,9 @@ std::vector<fs::path> ArchiveTree::List(const fs::path& folder) const {
     const std::string rest = file->first.substr(prefix.size());
     const std::string child = rest.substr(0, rest.find('/'));
     if (child.empty() || child.starts_with('.') || child == "__MACOSX") continue;
-    if (entries.empty() || entries.back().filename() != child) entries.push_back(folder / child);
+    if (entries.empty() || entries.back().filename() != AsPath(child)) {
+      entries.push_back(folder / AsPath(child));
+    }
   }
   std::ranges::sort(entries);
   return entries;
@@ -57,9 +65,9 @@ ByteSource ArchiveTree::Open(const fs::path& path) const {
   const auto name = Inside(path);
   if (!name) return FileTree::Open(path);
   const auto file = files_.find(*name);
-  if (file == files_.end()) FailOnFile("read", path, ENOENT);
+  if (file == files_.end()) FailOnFile("read", AsText(path), ENOENT);
   ByteSource source = ByteSource::Memory(file->second);
-  source.set_name(StrCat("'", path.native(), "'"));
+  source.set_name(StrCat("'", AsText(path), "'"));
   return source;
 }
 

@@ -10,6 +10,7 @@
 #include "api/cli/progress.h"
 #include "api/cli/text.h"
 #include "framework/os/command/process.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -110,7 +111,7 @@ void Bench(const RunArguments& run, const BenchArguments& arguments) {
   double gflop = 0;
   for (const OpTiming& op : profile) gflop += op.flops / 1e9;
   if (!arguments.trace_file.empty()) {
-    std::ofstream file(arguments.trace_file);
+    std::ofstream file(AsPath(arguments.trace_file), std::ios::binary);
     file << TraceEvents(predictor->RunWithProfile()) << std::endl;
     SCULL_ENFORCE(file.good(), "cannot write '", arguments.trace_file, "'");
   }

@@ -8,6 +8,7 @@
 #include "api/narrow_weights.h"
 #include "api/save.h"
 #include "framework/formats/atomic_file.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 
@@ -19,7 +20,8 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
   namespace fs = std::filesystem;
   NamedModel named(source);
   std::error_code absent;
-  SCULL_ENFORCE(!fs::equivalent(named.folder(), arguments.folder, absent), "'", arguments.folder,
+  SCULL_ENFORCE(!fs::equivalent(AsPath(named.folder()), AsPath(arguments.folder), absent), "'",
+                arguments.folder,
                 "' is the model's own folder, whose files could be lost; name another");
   std::optional<Progress> progress(std::in_place, "converting");
   ModelSource opened = named.OpenSource(DebugAttrs::kKeep);
@@ -31,11 +33,11 @@ void Convert(const RunArguments& source, const ConvertArguments& arguments) {
   const int matrices = arguments.int8 ? StoreAsInt8(model) : 0;
   const bool has_prefix = layout != WeightsLayout::kSeparate;
   SaveModel(model, arguments.folder + (has_prefix ? "/model" : ""), {layout, arguments.fp16});
-  for (const fs::path& settings : FindSettings(named.tree(), named.folder())) {
+  for (const fs::path& settings : FindSettings(named.tree(), AsPath(named.folder()))) {
     if (!named.tree().IsRegular(settings)) continue;
-    const fs::path path = arguments.folder / settings.filename();
+    const fs::path path = AsPath(arguments.folder) / settings.filename();
     fs::remove(path);  // it may be a link to the original
-    AtomicFile copy(path);
+    AtomicFile copy(AsText(path));
     copy.Write(named.tree().Open(settings).ReadAll());
     copy.Commit();
   }

@@ -10,6 +10,7 @@
 #include "api/compiled_model.h"
 #include "framework/formats/atomic_file.h"
 #include "framework/os/command/process.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -87,7 +88,7 @@ class Drawing {
 };
 
 void Render(const std::string& dot, const std::string& file) {
-  const std::string extension = std::filesystem::path(file).extension();
+  const std::string extension = AsText(AsPath(file).extension());
   if (extension == ".dot") {
     AtomicFile text(file);
     text.Write(dot);
@@ -96,15 +97,17 @@ void Render(const std::string& dot, const std::string& file) {
   if (extension != ".svg" && extension != ".png" && extension != ".pdf") {
     throw UsageError("the drawing's name must end in .svg, .png, .pdf or .dot");
   }
-  const std::filesystem::path path = std::filesystem::absolute(file);
-  MakeFolder(path.parent_path());
+  std::error_code unusable;
+  const std::filesystem::path path = AbsolutePath(AsPath(file), unusable);
+  if (unusable) FailOnFile("write", file, unusable);
+  MakeFolder(AsText(path.parent_path()));
   const FileHandle input = FileInMemory();
   const FileHandle ignored = FileInMemory();
   input.Write(dot);
   try {
-    SCULL_ENFORCE(
-        RunProgram({"dot", "-T" + extension.substr(1), "-o", path}, input, ignored, ignored),
-        "Graphviz could not write '", file, "'");
+    SCULL_ENFORCE(RunProgram({"dot", "-T" + extension.substr(1), "-o", AsText(path)}, input,
+                             ignored, ignored),
+                  "Graphviz could not write '", file, "'");
   } catch (const Error& error) {
     SCULL_ENFORCE(error.code() != StatusCode::kNotFound,
                   "drawing needs Graphviz's dot; install graphviz, or write a .dot file");

@@ -14,6 +14,7 @@
 #include "framework/core/names.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/npy.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -42,7 +43,7 @@ std::optional<Assignment> SplitIfNamed(const Predictor& predictor, const std::st
   }
   std::error_code unreadable;
   const size_t equals = argument.find('=');
-  if (equals != std::string::npos && !std::filesystem::exists(argument, unreadable)) {
+  if (equals != std::string::npos && !std::filesystem::exists(AsPath(argument), unreadable)) {
     const std::string name = argument.substr(0, equals);
     Fail(StatusCode::kNotFound, "the model has no input '", name, "'; it has ", QuotedList(names),
          DidYouMean(name, names));
@@ -85,7 +86,7 @@ std::vector<double> ParseReals(const std::string& text, const char* flag) {
 
 Recipe ChooseRecipe(const TensorInfo& input, const NamedModel& model,
                     const PictureArguments& given) {
-  Recipe recipe = ReadRecipe(model.tree(), model.folder()).value_or(Recipe());
+  Recipe recipe = ReadRecipe(model.tree(), AsPath(model.folder())).value_or(Recipe());
   if (!recipe.settles_size) recipe.before.push_back(ResizeAsDeclared(input));
   if (TakesGray(input) && recipe.final_channels.empty()) recipe.channel_order = "gray";
   if (!given.size.empty()) {

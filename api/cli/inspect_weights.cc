@@ -7,12 +7,13 @@
 #include "api/cli/text.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/weights_index.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 
 bool IsWeightsFile(const std::string& path) {
   std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable)) return false;
+  if (!std::filesystem::is_regular_file(AsPath(path), unreadable)) return false;
   const FileKind kind = KindOf(ByteSource::File(path));
   return kind == FileKind::kRecords || kind == FileKind::kSafetensors;
 }

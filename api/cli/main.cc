@@ -7,6 +7,7 @@
 #include "api/cli/commands.h"
 #include "api/cli/text.h"
 #include "api/plugin.h"
+#include "framework/os/command/process.h"
 
 namespace scull::cli {
 namespace {
@@ -107,9 +108,10 @@ class CommandLine {
     ops.add_flag("--markdown", markdown_, "Print the op reference");
   }
 
-  int Main(int argc, char** argv) {
+  int Main(const std::vector<std::string>& words) {
     try {
-      app_.parse(argc, argv);
+      // CLI11 takes them from the back.
+      app_.parse(std::vector(words.rbegin(), words.rend() - (words.empty() ? 0 : 1)));
       SCULL_ENFORCE(std::fflush(stdout) == 0, "cannot write to standard output");
       return 0;
     } catch (const CLI::ParseError& error) {
@@ -232,4 +234,7 @@ class CommandLine {
 }  // namespace
 }  // namespace scull::cli
 
-int main(int argc, char** argv) { return scull::cli::CommandLine().Main(argc, argv); }
+int main(int argc, char** argv) {
+  scull::cli::PrintUtf8();
+  return scull::cli::CommandLine().Main(scull::cli::CommandWords(argc, argv));
+}

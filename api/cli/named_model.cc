@@ -5,6 +5,7 @@
 #include "framework/core/names.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/nb.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -15,8 +16,8 @@ namespace fs = std::filesystem;
 std::optional<fs::path> ArchiveOn(fs::path model) {
   std::error_code absent;
   while (model.has_relative_path() && !fs::exists(model, absent)) model = model.parent_path();
-  const bool is_archive =
-      fs::is_regular_file(model, absent) && KindOf(ByteSource::File(model)) == FileKind::kArchive;
+  const bool is_archive = fs::is_regular_file(model, absent) &&
+                          KindOf(ByteSource::File(AsText(model))) == FileKind::kArchive;
   return is_archive ? std::optional(model) : std::nullopt;
 }
 
@@ -25,7 +26,7 @@ void FindFoldersWithPrograms(const FileTree& tree, const fs::path& folder, int d
   constexpr int kDeepest = 16;
   constexpr size_t kMostNamed = 10;
   if (depth > kDeepest || found.size() == kMostNamed) return;
-  if (HoldsProgram(folder, tree)) return found.push_back(folder);
+  if (HoldsProgram(AsText(folder), tree)) return found.push_back(AsText(folder));
   for (const fs::path& entry : tree.List(folder)) {
     if (tree.IsFolder(entry)) FindFoldersWithPrograms(tree, entry, depth + 1, found);
   }
@@ -36,9 +37,9 @@ fs::path ModelBeneath(const FileTree& tree, fs::path path) {
   if (!tree.IsFolder(path)) return path;
   std::vector<std::string> found;
   FindFoldersWithPrograms(tree, path, 0, found);
-  SCULL_ENFORCE(found.size() <= 1, "'", path.native(), "' holds several models. Name one of ",
+  SCULL_ENFORCE(found.size() <= 1, "'", AsText(path), "' holds several models. Name one of ",
                 QuotedList(found));
-  if (!found.empty()) return found[0];
+  if (!found.empty()) return AsPath(found[0]);
   // The message about what is there instead should speak of the innermost folder.
   for (auto inner = tree.List(path); inner.size() == 1 && tree.IsFolder(inner[0]);
        inner = tree.List(path)) {
@@ -59,23 +60,24 @@ DenseTensor AsTensor(std::string bytes) {
 
 NamedModel::NamedModel(const RunArguments& arguments) : arguments_(arguments) {
   std::string model = arguments.model;
-  if (const auto archive = ArchiveOn(model)) {
+  if (const auto archive = ArchiveOn(AsPath(model))) {
     const Progress progress("unpacking");
     archive_ = std::make_unique<ArchiveTree>(*archive);
-    model = ModelBeneath(*archive_, model);
+    model = AsText(ModelBeneath(*archive_, AsPath(model)));
   }
   files_ = FindModelFiles(model, arguments.options.params, tree());
 }
 
 std::string NamedModel::TakeProgram() {
-  EnforceRole(archive_->Open(files_.program), FileRole::kProgram);
-  return archive_->Take(files_.program);
+  EnforceRole(archive_->Open(AsPath(files_.program)), FileRole::kProgram);
+  return archive_->Take(AsPath(files_.program));
 }
 
 // As one combined file, which is just the separate files end to end.
 std::string NamedModel::TakeWeights(std::string_view program) {
   if (IsNbWithoutWeights(program)) {
-    return archive_->Take(files_.combined.empty() ? files_.folder + "/param.nb" : files_.combined);
+    return archive_->Take(
+        AsPath(files_.combined.empty() ? files_.folder + "/param.nb" : files_.combined));
   }
   const std::string& params = arguments_.options.params;
   if (KindOf(ByteSource::Memory(program)) == FileKind::kNaiveBuffer) {
@@ -84,11 +86,11 @@ std::string NamedModel::TakeWeights(std::string_view program) {
     return {};
   }
   const auto take = [&](const std::string& path) {
-    const ByteSource file = archive_->Open(path);
+    const ByteSource file = archive_->Open(AsPath(path));
     if (file.size() > 0) EnforceRole(file, FileRole::kWeights);
-    return archive_->Take(path);
+    return archive_->Take(AsPath(path));
   };
-  if (!files_.combined.empty() && !archive_->IsFolder(files_.combined))
+  if (!files_.combined.empty() && !archive_->IsFolder(AsPath(files_.combined)))
     return take(files_.combined);
   const std::vector<std::string> names =
       StoredVariableNames(OpenModelInMemory(program, {}).program);

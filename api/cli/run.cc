@@ -16,6 +16,7 @@
 #include "framework/formats/atomic_file.h"
 #include "framework/formats/file_kind.h"
 #include "framework/formats/npy.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -76,19 +77,19 @@ void WriteLoD(const std::filesystem::path& path, const LoD& lod) {
   if (lod.empty()) {
     std::error_code error;
     std::filesystem::remove(path, error);
-    SCULL_ENFORCE(!error, "cannot remove '", path.string(), "': ", error.message());
+    SCULL_ENFORCE(!error, "cannot remove '", AsText(path), "': ", error.message());
     return;
   }
-  AtomicFile file(path.string());
+  AtomicFile file(AsText(path));
   for (const std::vector<size_t>& offsets : lod) file.Write(absl::StrJoin(offsets, ",") + "\n");
   file.Commit();
 }
 
 void WriteOutputs(const std::vector<DenseTensor>& outputs, const RunArguments& arguments) {
-  const std::filesystem::path folder = arguments.output_folder;
+  const std::filesystem::path folder = AsPath(arguments.output_folder);
   MakeFolder(arguments.output_folder);
   for (size_t i = 0; i < outputs.size(); ++i) {
-    WriteNpy(folder / StrCat("output_", i, ".npy"), outputs[i]);
+    WriteNpy(AsText(folder / StrCat("output_", i, ".npy")), outputs[i]);
     if (arguments.writes_lod) WriteLoD(folder / StrCat("output_", i, ".lod"), outputs[i].lod());
   }
 }
@@ -138,7 +139,7 @@ std::vector<std::vector<std::string>> TopClasses(const DenseTensor& output,
 
 void MakeFolder(const std::string& folder) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  std::filesystem::create_directories(AsPath(folder), error);
   SCULL_ENFORCE(!error, "cannot make the folder '", folder, "': ", error.message());
 }
 

@@ -19,7 +19,12 @@ target_link_libraries(scull_inference_static PRIVATE scull_static)
 target_link_libraries(paddle_inference_c PRIVATE scull)
 
 function(scull_export_only target map)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${map},--gc-sections)
+  if(MSVC)
+    set_target_properties(${target} PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
+    return()
+  endif()
+  target_link_options(${target} PRIVATE LINKER:--version-script=${map},--gc-sections
+    $<$<BOOL:${MINGW}>:LINKER:--export-all-symbols>)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
 endfunction()
 scull_export_only(scull_inference ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -28,7 +33,7 @@ scull_export_only(paddle_inference_c ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(scull_inference PROPERTIES EXPORT_NAME inference INSTALL_RPATH $ORIGIN
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(scull_inference_static PROPERTIES EXPORT_NAME inference_static
-  OUTPUT_NAME scull_inference)
+  OUTPUT_NAME scull_inference$<$<BOOL:${MSVC}>:_static>)
 # Its name has no version, because that is the name that the bindings load.
 # It shares libscull with plug-ins and the GPU's back end, and finds it beside itself when copied.
 set_target_properties(paddle_inference_c PROPERTIES EXPORT_NAME inference_c
@@ -67,8 +72,8 @@ foreach(target scull_inference scull_inference_static paddle_inference_c)
     $<BUILD_INTERFACE:${folder}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/scull/inference>)
 endforeach()
 install(TARGETS scull_inference paddle_inference_c EXPORT scull-targets)
-install(TARGETS scull_inference_static EXPORT scull_static-targets)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  install(TARGETS scull_inference_static EXPORT scull_static-targets)
   include(paddle_lib.cmake)
 endif()

@@ -3,6 +3,7 @@
 #include "api/inference/paddle_analysis_config.h"
 #include "api/inference/session.h"
 #include "api/version.h"
+#include "framework/os/path.h"
 
 namespace paddle {
 
@@ -23,10 +24,10 @@ void AnalysisConfig::SetModel(const std::string& folder) {
 
 void AnalysisConfig::SetModel(const std::string& program, const std::string& params) {
   std::error_code unreadable;
-  if (std::filesystem::is_directory(program, unreadable)) {
+  if (std::filesystem::is_directory(AsPath(program), unreadable)) {
     const std::string prefix = program + "/" + params;
-    const bool is_legacy = !std::filesystem::exists(prefix + ".json", unreadable) &&
-                           std::filesystem::exists(prefix + ".pdmodel", unreadable);
+    const bool is_legacy = !std::filesystem::exists(AsPath(prefix + ".json"), unreadable) &&
+                           std::filesystem::exists(AsPath(prefix + ".pdmodel"), unreadable);
     SetProgFile(prefix + (is_legacy ? ".pdmodel" : ".json"));
     SetParamsFile(prefix + ".pdiparams");
   } else {

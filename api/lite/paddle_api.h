@@ -16,7 +16,7 @@
 #include "api/lite/paddle_config.h"
 #include "api/lite/paddle_place.h"
 
-#if __cplusplus >= 202002L
+#if SCULL_CXX_STANDARD >= 202002L
 #include "framework/core/error.h"
 #endif
 

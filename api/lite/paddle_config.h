@@ -97,8 +97,9 @@ class SCULL_API MobileConfig : public ConfigBase {
     Set(std::string(bytes, size), true);
   }
   // Deprecated, and warns so. The tag serves as CreatePaddlePredictor's number does.
-  [[gnu::abi_tag("layout2")]] void set_model_buffer(const char* model, size_t model_size,
-                                                    const char* params, size_t params_size);
+  SCULL_ABI_TAG("layout2")
+  void set_model_buffer(const char* model, size_t model_size, const char* params,
+                        size_t params_size);
 
   // A path, or the bytes themselves.
   const std::string& lite_model_file() const { return model_; }

@@ -5,6 +5,7 @@
 #include "api/save.h"
 #include "framework/formats/atomic_file.h"
 #include "framework/formats/nb.h"
+#include "framework/os/path.h"
 
 namespace scull {
 
@@ -20,10 +21,10 @@ void SaveForLite(const Model& model, const std::string& path,
   SCULL_ENFORCE(type == LiteModelType::kProtobuf, "the type must be kProtobuf or kNaiveBuffer");
   const std::string prefix = path + "/.saving";
   SaveModel(model, prefix);
-  if (std::filesystem::exists(prefix + ".pdiparams")) {
-    std::filesystem::rename(prefix + ".pdiparams", path + "/params");
+  if (std::filesystem::exists(AsPath(prefix + ".pdiparams"))) {
+    std::filesystem::rename(AsPath(prefix + ".pdiparams"), AsPath(path + "/params"));
   }
-  std::filesystem::rename(prefix + ".pdmodel", path + "/model");
+  std::filesystem::rename(AsPath(prefix + ".pdmodel"), AsPath(path + "/model"));
 } catch (...) {
   RethrowWithContext(StrCat("cannot save the model to '", path, "': "));
 }

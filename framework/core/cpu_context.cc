@@ -18,7 +18,7 @@ std::unique_ptr<DeviceContext> MakeContext(const Place& place, const DeviceOptio
 }
 
 // Early, so that a host's own static initialisers may make tensors in a static link too.
-[[gnu::constructor(101)]] void RegisterCpu() { RegisterDevice(CPUContext::kKind, MakeContext); }
+SCULL_BEFORE_STATICS(RegisterCpu) { RegisterDevice(CPUContext::kKind, MakeContext); }
 
 }  // namespace
 

@@ -49,8 +49,8 @@ class SCULL_API CPUContext final : public DeviceContext {
  private:
   static constexpr double kWorthSharing = 16000;
 
-  [[gnu::noinline]] void Share(int64_t count, double cost,
-                               FunctionRef<void(int64_t, int64_t, int)> body) const;
+  SCULL_NOINLINE void Share(int64_t count, double cost,
+                            FunctionRef<void(int64_t, int64_t, int)> body) const;
 
   std::unique_ptr<ThreadPool> pool_;
   int threads_;

@@ -67,7 +67,7 @@ int64_t DDim::Product(int64_t begin, int64_t end) const {
   for (int64_t axis = begin; axis < end; ++axis) {
     smallest = std::min(smallest, dims_[axis]);
     if (dims_[axis] <= 0) continue;
-    if (__builtin_mul_overflow(nonzero, dims_[axis], &nonzero) || nonzero > kMaxElements) {
+    if (!detail::MultiplyInRange(nonzero, dims_[axis]) || nonzero > kMaxElements) {
       Fail(StatusCode::kOutOfRange, "shape ", *this, " has too many elements");
     }
   }

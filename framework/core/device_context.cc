@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "framework/core/device_registry.h"
+#include "framework/os/thread_end.h"
 
 namespace scull {
 namespace {
@@ -29,8 +30,12 @@ void DeviceContext::ThrowIndexFault() const {
 
 DeviceContextPool& DeviceContextPool::Instance() {
   if (active_pool) return *active_pool;
-  thread_local DeviceContextPool own_pool({.threads = 1});
-  return own_pool;
+  thread_local DeviceContextPool* const own_pool = [] {
+    const auto pool = std::make_shared<DeviceContextPool>(DeviceOptions{.threads = 1});
+    KeepUntilThreadEnds(pool);
+    return pool.get();
+  }();
+  return *own_pool;
 }
 
 DeviceContext* DeviceContextPool::Get(const Place& place) {

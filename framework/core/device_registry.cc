@@ -7,6 +7,7 @@
 
 #include "framework/os/fork.h"
 #include "framework/os/library.h"
+#include "framework/os/path.h"
 
 namespace scull {
 namespace {
@@ -32,8 +33,8 @@ std::map<std::string, std::filesystem::path> FindBackEnds() {
   std::error_code unreadable;
   const auto folder = OwnLibraryPath().parent_path();
   for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-    const std::string stem = entry.path().stem();
-    if (stem.starts_with(kLibraryPrefix) && entry.path().extension() == kLibraryExtension) {
+    const std::string stem = AsText(entry.path().stem());
+    if (stem.starts_with(kLibraryPrefix) && entry.path().extension() == LibraryExtension()) {
       found[stem.substr(kLibraryPrefix.size())] = entry.path();
     }
   }
@@ -76,7 +77,7 @@ DeviceFactory FactoryOf(std::string_view kind) {
       Fail(StatusCode::kUnavailable, "the ", kind, " back end cannot be loaded: ", error->second);
     }
     Fail(StatusCode::kUnavailable, "there is no back end for device '", kind, "': ", kLibraryPrefix,
-         kind, kLibraryExtension,
+         kind, LibraryExtension(),
          " is not beside the Scull library. This build has: ", absl::StrJoin(DeviceKinds(), ", "));
   }
   return devices().factories.find(kind)->second;

@@ -38,16 +38,17 @@ class SCULL_API Error : public std::runtime_error {
 
 namespace detail {
 
-[[noreturn, gnu::cold]] SCULL_API void Throw(StatusCode code,
+[[noreturn]] SCULL_COLD SCULL_API void Throw(StatusCode code,
                                              std::initializer_list<TextPiece> pieces);
 
-// Lets sizes and signed counts meet in a comparison without surprises.
-template <typename T>
-constexpr decltype(auto) Comparable(const T& value) {
-  if constexpr (std::is_integral_v<T>) {
-    return __extension__ static_cast<__int128>(value);
+// Two values that compare as these should, even if one is a size and the other a signed count.
+template <typename A, typename B>
+constexpr auto Comparable(const A& a, const B& b) {
+  if constexpr (std::is_integral_v<A> && std::is_integral_v<B> &&
+                std::is_signed_v<A> != std::is_signed_v<B>) {
+    return std::pair<int, int>(std::cmp_greater(+a, +b), std::cmp_less(+a, +b));
   } else {
-    return value;
+    return std::pair<const A&, const B&>(a, b);
   }
 }
 
@@ -71,13 +72,13 @@ template <typename... Args>
     }                                                                               \
   } while (false)
 
-#define SCULL_ENFORCE_COMPARISON(a, op, b, wording, ...)                                    \
-  do {                                                                                      \
-    const auto scull_actual = (a);                                                          \
-    const auto scull_bound = (b);                                                           \
-    SCULL_ENFORCE(::scull::detail::Comparable(scull_actual)                                 \
-                      op ::scull::detail::Comparable(scull_bound),                          \
-                  __VA_ARGS__, ": got ", scull_actual, ", expected " wording, scull_bound); \
+#define SCULL_ENFORCE_COMPARISON(a, op, b, wording, ...)                                      \
+  do {                                                                                        \
+    const auto scull_actual = (a);                                                            \
+    const auto scull_bound = (b);                                                             \
+    const auto scull_pair = ::scull::detail::Comparable(scull_actual, scull_bound);           \
+    SCULL_ENFORCE(scull_pair.first op scull_pair.second, __VA_ARGS__, ": got ", scull_actual, \
+                  ", expected " wording, scull_bound);                                        \
   } while (false)
 
 // SCULL_ENFORCE_EQ(x.rank(), 4, "rank of X") says "rank of X: got 3, expected 4".

@@ -56,7 +56,10 @@ class ThreadPool::Crew {
 
   void Start(const std::vector<int>& cpus) {
     for (int worker = 1; worker < std::ssize(shares_); ++worker) {
-      PinThread(threads_.emplace_back([this, worker] { Serve(worker); }), cpus);
+      threads_.emplace_back([this, worker, cpus] {
+        PinThisThread(cpus);
+        Serve(worker);
+      });
     }
   }
 

@@ -1,8 +1,6 @@
 #include "framework/core/variable.h"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
+#include "framework/os/type_name.h"
 
 namespace scull {
 namespace {
@@ -12,9 +10,7 @@ std::string NameOf(const std::type_info& type) {
   if (type == typeid(DenseTensor)) return "a tensor";
   if (type == typeid(TensorArray)) return "a tensor array";
   if (type == typeid(std::string)) return "a string";
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : type.name();
+  return ReadableName(type);
 }
 
 }  // namespace

@@ -171,7 +171,7 @@ void Executor::RunSteps(int block) {
     // The steps of a long program do not stay in the cache, and a tiny op would wait for its own.
     constexpr size_t kLead = 4;  // steps that pass while one stage's memory arrives
     if (i + 3 * kLead < steps.size()) {
-      __builtin_prefetch(&steps[i + 3 * kLead]);
+      SCULL_PREFETCH(&steps[i + 3 * kLead]);
       steps[i + 3 * kLead]->bound.PrefetchSelf();
       steps[i + 2 * kLead]->bound.PrefetchKernelAndVariable();
       steps[i + kLead]->bound.PrefetchOutput();

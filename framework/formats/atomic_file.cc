@@ -9,6 +9,7 @@ AtomicFile::AtomicFile(const std::string& path, const FilePermissions& permissio
       file_(destination_.folder.CreateTemporary(destination_.name, &temporary_name_)) {}
 
 AtomicFile::~AtomicFile() {
+  file_ = {};
   if (!temporary_name_.empty()) destination_.folder.Remove(temporary_name_);
 }
 
@@ -25,7 +26,8 @@ void AtomicFile::Flush() {
 }
 
 void AtomicFile::Commit(bool overwrite) {
-  Flush();  // or a power cut could leave the new name on a file with no data
+  Flush();     // or a power cut could leave the new name on a file with no data
+  file_ = {};  // Windows lets nobody replace a file that is open
   destination_.folder.Rename(temporary_name_, destination_.name, overwrite);
   temporary_name_.clear();
 }

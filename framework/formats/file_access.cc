@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "framework/core/error.h"
+#include "framework/os/path.h"
 
 namespace scull {
 namespace {
@@ -16,31 +17,28 @@ fs::path StartingAtBase(const char* verb, const std::string& path,
                         const FilePermissions& permissions) {
   SCULL_ENFORCE(!path.empty(), "cannot ", verb, " a file whose name is empty");
   SCULL_ENFORCE(path.find('\0') == path.npos, "cannot ", verb, " a file whose name holds a NUL");
-  return fs::path(permissions.base_folder) / path;
-}
-
-// Absolute, and free of links as far as it exists.
-fs::path Resolve(const fs::path& path, std::error_code& error) {
-  const fs::path whole = fs::absolute(path, error);
-  return error ? whole : fs::weakly_canonical(whole, error);
+  const std::string_view fault =
+      FaultInPath(path, permissions.unrestricted ? PathAuthor::kHost : PathAuthor::kModel);
+  if (!fault.empty()) {
+    Fail(permissions.unrestricted ? StatusCode::kInvalidArgument : StatusCode::kPermissionDenied,
+         "cannot ", verb, " '", path, "': ", fault);
+  }
+  return StartingAt(AsPath(permissions.base_folder), AsPath(path));
 }
 
 bool IsBeneath(const fs::path& resolved, const std::string& folder) {
   std::error_code error;
-  fs::path root = Resolve(folder, error);
-  if (!root.has_filename()) root = root.parent_path();
-  return !error &&
-         std::mismatch(root.begin(), root.end(), resolved.begin(), resolved.end()).first ==
-             root.end();
+  const fs::path root = ResolvedPath(AsPath(folder), error);
+  return !error && IsWithin(resolved, root);
 }
 
 // The path after links. A refusal reads the same whether or not the file exists.
 fs::path Granted(const char* verb, const std::string& path, const FilePermissions& permissions,
                  const std::vector<std::string>& folders) {
   std::error_code error;
-  fs::path resolved = Resolve(StartingAtBase(verb, path, permissions), error);
+  fs::path resolved = ResolvedPath(StartingAtBase(verb, path, permissions), error);
   if (permissions.unrestricted) {
-    if (error) FailOnFile(verb, path, error.value());
+    if (error) FailOnFile(verb, path, error);
     return resolved;
   }
   std::string allowed;
@@ -58,10 +56,11 @@ fs::path Granted(const char* verb, const std::string& path, const FilePermission
 
 FileHandle OpenForReading(const std::string& path, const FilePermissions& permissions) {
   if (permissions.unrestricted) {
-    return FileHandle::Open(StartingAtBase("read", path, permissions), path);
+    return FileHandle::Open(AsText(StartingAtBase("read", path, permissions)), path);
   }
   const fs::path file = Granted("read", path, permissions, permissions.readable);
-  return FolderHandle(file.parent_path(), FolderHandle::Purpose::kRead, path).Open(file.filename());
+  return FolderHandle(AsText(file.parent_path()), FolderHandle::Purpose::kRead, path)
+      .Open(AsText(file.filename()));
 }
 
 Destination OpenDestination(const std::string& path, const FilePermissions& permissions) {
@@ -73,7 +72,8 @@ Destination OpenDestination(const std::string& path, const FilePermissions& perm
   if (!file.has_filename() || std::ranges::any_of(permissions.writable, is_file)) {
     FailOnFile("write", path, EISDIR);
   }
-  return {{file.parent_path(), FolderHandle::Purpose::kWrite, path}, file.filename()};
+  return {{AsText(file.parent_path()), FolderHandle::Purpose::kWrite, path},
+          AsText(file.filename())};
 }
 
 void EnforceAbsent(const std::string& path, const FilePermissions& permissions) {

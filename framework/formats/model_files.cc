@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "framework/formats/file_kind.h"
+#include "framework/os/path.h"
 
 namespace scull {
 namespace {
@@ -22,9 +23,11 @@ constexpr std::string_view kProgramExtensions[] = {".pdmodel", ".json", ".nb", "
 fs::path Absolute(const std::string& path) {
   SCULL_ENFORCE(!path.empty() && path.find('\0') == path.npos,
                 "a model's path is empty or holds a NUL");
+  const std::string_view fault = FaultInPath(path, PathAuthor::kHost);
+  SCULL_ENFORCE(fault.empty(), "cannot read '", path, "': ", fault);
   std::error_code error;
-  fs::path absolute = fs::absolute(path, error);
-  if (error) FailOnFile("read", path, error.value());
+  fs::path absolute = AbsolutePath(AsPath(path), error);
+  if (error) FailOnFile("read", path, error);
   return absolute;
 }
 
@@ -37,12 +40,12 @@ Paths OfKind(const FileTree& tree, Paths paths, FileKind kind) {
 
 std::string Names(const Paths& paths) {
   return absl::StrJoin(paths, ", ", [](std::string* text, const fs::path& path) {
-    *text += StrCat("'", path.filename().native(), "'");
+    *text += StrCat("'", AsText(path.filename()), "'");
   });
 }
 
 bool HasProgramExtension(const fs::path& path) {
-  return std::ranges::count(kProgramExtensions, path.extension().native()) > 0;
+  return std::ranges::count(kProgramExtensions, AsText(path.extension())) > 0;
 }
 
 fs::path PrefixOf(const fs::path& program) {
@@ -76,7 +79,7 @@ std::optional<fs::path> ProgramInFolder(const FileTree& tree, const fs::path& fo
     }
   }
   if (programs.empty()) programs = OfKind(tree, entries, FileKind::kProgramDesc);
-  SCULL_ENFORCE(programs.size() <= 1, "'", folder.native(),
+  SCULL_ENFORCE(programs.size() <= 1, "'", AsText(folder),
                 "' holds several programs: ", Names(programs), ". Name the one to use");
   return programs.empty() ? std::nullopt : std::optional(programs[0]);
 }
@@ -91,7 +94,7 @@ std::optional<fs::path> ProgramInFolder(const FileTree& tree, const fs::path& fo
   constexpr size_t kMostNames = 5;
   std::erase_if(entries, [&](const fs::path& path) { return !tree.IsFolder(path); });
   entries.resize(std::min(entries.size(), kMostNames));
-  Fail(StatusCode::kNotFound, "'", folder.native(),
+  Fail(StatusCode::kNotFound, "'", AsText(folder),
        "' holds no program (__model__, *.pdmodel, *.json or *.nb)",
        entries.empty() ? "" : ". Is the model in a folder inside it? There is ", Names(entries));
 }
@@ -131,62 +134,70 @@ Paths FileTree::List(const fs::path& folder) const {
   std::error_code error;
   for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
        next.increment(error)) {
-    if (!next->path().filename().native().starts_with('.')) entries.push_back(next->path());
+    if (!AsText(next->path().filename()).starts_with('.')) entries.push_back(next->path());
   }
-  if (error) FailOnFile("read", folder, error.value());
+  if (error) FailOnFile("read", AsText(folder), error);
   std::ranges::sort(entries);
   return entries;
 }
 
-ByteSource FileTree::Open(const fs::path& path) const { return ByteSource::File(path); }
+ByteSource FileTree::Open(const fs::path& path) const { return ByteSource::File(AsText(path)); }
 
 bool HoldsProgram(const std::string& folder, const FileTree& tree) {
-  return ProgramInFolder(tree, folder).has_value();
+  return ProgramInFolder(tree, AsPath(folder)).has_value();
 }
 
 ModelFiles FindModelFiles(const std::string& model, const std::string& params,
                           const FileTree& tree) {
   const fs::path program = FindProgram(tree, model);
-  ModelFiles files{program, program.parent_path(), params.empty() ? fs::path() : Absolute(params)};
+  ModelFiles files{AsText(program), AsText(program.parent_path()),
+                   params.empty() ? "" : AsText(Absolute(params))};
   for (const char* extension : {".pdiparams", ".safetensors"}) {
     const fs::path weights = PrefixOf(program) += extension;
-    if (files.combined.empty() && tree.IsFile(weights)) files.combined = weights;
+    if (files.combined.empty() && tree.IsFile(weights)) files.combined = AsText(weights);
   }
   return files;
 }
 
 WeightFiles FindWeightFiles(const ModelFiles& files, std::span<const std::string> variables,
                             const FileTree& tree) {
-  if (!files.combined.empty()) return {files.combined, tree.IsFolder(files.combined)};
-  const fs::path folder = files.folder;
-  const auto has_file = [&](const std::string& name) { return tree.IsFile(folder / name); };
-  if (std::ranges::all_of(variables, has_file)) return {folder, true};
+  if (!files.combined.empty()) return {files.combined, tree.IsFolder(AsPath(files.combined))};
+  const fs::path folder = AsPath(files.folder);
+  const auto has_file = [&](const std::string& name) {
+    return FaultInPath(name, PathAuthor::kModel).empty() && tree.IsFile(folder / AsPath(name));
+  };
+  if (std::ranges::all_of(variables, has_file)) return {files.folder, true};
   for (const char* name : {"__params__", "params", "weights"}) {
     const bool is_variable = std::ranges::count(variables, name) > 0;
-    if (!is_variable && tree.IsFile(folder / name)) return {folder / name, false};
+    if (!is_variable && tree.IsFile(folder / name)) return {AsText(folder / name), false};
   }
-  if (std::ranges::any_of(variables, has_file)) return {folder, true};
+  if (std::ranges::any_of(variables, has_file)) return {files.folder, true};
 
   // Paddle 1 let the weights have any name. Under a prefix, a stranger's file is never guessed.
   const Paths others = OfKind(tree, tree.List(folder), FileKind::kRecords);
-  if (!HasProgramExtension(files.program) && others.size() == 1) return {others[0], false};
-  const fs::path prefix = PrefixOf(files.program);
+  if (!HasProgramExtension(AsPath(files.program)) && others.size() == 1)
+    return {AsText(others[0]), false};
+  const fs::path prefix = PrefixOf(AsPath(files.program));
   if (const fs::path checkpoint = fs::path(prefix) += ".pdparams"; tree.IsFile(checkpoint)) {
-    return {checkpoint, false};
+    return {AsText(checkpoint), false};
   }
-  VariableFile(folder, variables.front());
+  VariableFile(files.folder, variables.front());
   Fail(StatusCode::kNotFound, "cannot find the weights of '", files.program, "': there is no '",
-       prefix.filename().native(), ".pdiparams' or 'params' beside it, and no file for variable '",
+       AsText(prefix.filename()), ".pdiparams' or 'params' beside it, and no file for variable '",
        variables.front(), "'. Put them there, or name the weights file with --params");
 }
 
 std::string VariableFile(const std::string& folder, const std::string& variable) {
-  const fs::path name = variable;
-  if (name.is_absolute() || std::ranges::count(name, fs::path("..")) > 0) {
+  const fs::path name = AsPath(variable);
+  if (name.has_root_path() || std::ranges::count(name, fs::path("..")) > 0) {
     Fail(StatusCode::kPermissionDenied, "variable '", variable,
          "' cannot have a file of its own: its name leads outside '", folder, "'");
   }
-  return folder / name;
+  if (const auto fault = FaultInPath(variable, PathAuthor::kModel); !fault.empty()) {
+    Fail(StatusCode::kPermissionDenied, "variable '", variable,
+         "' cannot have a file of its own: ", fault);
+  }
+  return AsText(AsPath(folder) / name);
 }
 
 }  // namespace scull

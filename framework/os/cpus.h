@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace scull {
@@ -14,12 +13,13 @@ std::vector<int> AllowedCpus(const std::vector<int>& wanted = {});
 inline constexpr const char* kCpuFolder = "/sys/devices/system/cpu";
 
 // For each core, a number that is larger for a faster one, or 0 if the system does not say.
+// Only Linux says so in a folder.
 std::vector<int64_t> CoreCapacities(const std::string& cpu_folder);
 
-void PinThread(std::thread& thread, const std::vector<int>& cpus);
+void PinThisThread(const std::vector<int>& cpus);
 
 // How many cores' worth of time the process's control groups allow, rounded up, if they set a
-// quota. Both versions are read. `root` stands in front of every path.
+// quota. Both versions are read. `root` stands in front of every path. Only Linux has them.
 std::optional<int> CpuQuota(const std::string& root = "");
 
 }  // namespace scull

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "framework/core/export.h"
@@ -56,7 +57,7 @@ class SCULL_API FolderHandle {
 
   FileHandle Open(const std::string& name) const;  // as FileHandle::Open does
   // A new file, under an unused name, that may take the place of `name`. That must be absent or a
-  // regular file, whose mode the new one gets.
+  // regular file, whose permissions the new one gets.
   FileHandle CreateTemporary(const std::string& name, std::string* temporary_name) const;
   void Rename(const std::string& from, const std::string& to, bool overwrite) const;
   void Remove(const std::string& name) const noexcept;
@@ -67,5 +68,10 @@ class SCULL_API FolderHandle {
 
 // Throws "cannot VERB 'path': " with the system's reason for `error_number`.
 [[noreturn]] SCULL_API void FailOnFile(const char* verb, const std::string& path, int error_number);
+[[noreturn]] SCULL_API void FailOnFile(const char* verb, const std::string& path,
+                                       std::error_code error);
+
+// Whether it says that the disk, a quota, the memory or a table of the system's is full.
+bool MeansNoRoom(int error_number);
 
 }  // namespace scull

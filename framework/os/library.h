@@ -8,7 +8,7 @@
 
 namespace scull {
 
-inline constexpr std::string_view kLibraryExtension = ".so";
+std::string_view LibraryExtension();  // with its dot
 
 struct OpenedLibrary {
   void* handle = nullptr;  // the same each time that one library is opened; null on failure
@@ -26,5 +26,6 @@ std::filesystem::path LibraryHolding(const void* address);
 
 // The file that holds Scull's code: its shared library, or a program that links the static one.
 std::filesystem::path OwnLibraryPath();
+bool IsOwnLibraryShared();
 
 }  // namespace scull

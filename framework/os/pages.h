@@ -13,6 +13,7 @@ inline constexpr size_t kHugePage = 2 << 20;
 // Heap memory, and a mapping of fresh pages. Both throw if there is too little.
 std::shared_ptr<void> AllocateAligned(size_t bytes, size_t alignment);
 std::shared_ptr<void> AllocatePages(size_t bytes);
+[[noreturn]] void FailToAllocate(size_t bytes);
 
 // Hints whether part of such a mapping should be made of huge pages.
 void PreferHugePages(void* start, size_t bytes, bool huge);

@@ -81,8 +81,7 @@ class BoundOp {
   static void Prefetch(const void* start, size_t bytes) {
     constexpr size_t kLine = 64;
     for (size_t offset = 0; offset < bytes + kLine; offset += kLine) {
-      __builtin_prefetch(
-          reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + offset));
+      SCULL_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + offset));
     }
   }
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "framework/os/library.h"
+#include "framework/os/path.h"
 #include "framework/registry/first_release.h"
 #include "framework/registry/signature.h"
 
@@ -118,7 +119,7 @@ bool IsBuiltInKernel(const KernelEntry& kernel) {
     if (file.starts_with(kRoot) && file.substr(kRoot.size()).starts_with(folder)) return true;
     // A back end may have been built on its own, from another copy of the source.
     if (file.find(folder) != file.npos &&
-        LibraryHolding(file.data()).string().find("libscull_device_") != file.npos) {
+        AsText(LibraryHolding(file.data())).find("libscull_device_") != file.npos) {
       return true;
     }
   }

@@ -36,8 +36,8 @@ struct Widener {
 
 // Not inlined, so that all kernels with the same parameters share it.
 template <typename... Ps>
-[[gnu::noinline]] void CallWidened(void (*kernel)(const PlaceContext&, Ps...),
-                                   const PlaceContext& ctx, std::type_identity_t<Ps>... arguments) {
+SCULL_NOINLINE void CallWidened(void (*kernel)(const PlaceContext&, Ps...), const PlaceContext& ctx,
+                                std::type_identity_t<Ps>... arguments) {
   Widener widen{ctx};
   kernel(ctx, widen(arguments)...);
   widen.out->ShareBufferWith(CastTo(ctx, widen.result, widen.out->dtype()));

@@ -59,7 +59,7 @@ std::optional<WeightLevels> FindLevels(const DenseTensor& weights, int axis) {
     const float* batch = axis == 0 ? weights.data<float>() + first * depth : gathered.data();
     const float* row = weights.data<float>() + first;
     for (int64_t k = 0; axis == 1 && k < depth; ++k, row += filters) {
-      __builtin_prefetch(row + std::min<int64_t>(16, depth - 1 - k) * filters);
+      SCULL_PREFETCH(row + std::min<int64_t>(16, depth - 1 - k) * filters);
       for (int64_t i = 0; i < count; ++i) gathered[i * pitch + k] = row[i];
     }
     for (int64_t i = 0; i < count; ++i) {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "ops/passes/passes.h"
 #include "ops/passes/steps.h"
@@ -60,7 +61,8 @@ class Composer {
       return true;
     };
     if (curve->type == "erf") {
-      const bool is_gelu = inner.shift == 0 && std::abs(inner.scale - M_SQRT1_2) < 2e-7 &&
+      const bool is_gelu = inner.shift == 0 &&
+                           std::abs(inner.scale - std::numbers::sqrt2 / 2) < 2e-7 &&
                            outer.scale == outer.shift;
       return is_gelu && replace("gelu", {{"approximate", false}}, 2 * outer.scale);
     }

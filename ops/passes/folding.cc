@@ -23,7 +23,8 @@ int64_t TotalBytes(const std::vector<std::string>& names, const Scope& scope) {
   int64_t bytes = 0;
   for (const std::string& name : names) {
     const auto& tensor = scope.FindVar(name)->Get<DenseTensor>();
-    if (tensor.numel() < 0 || __builtin_add_overflow(bytes, tensor.bytes(), &bytes)) return -1;
+    if (tensor.numel() < 0 || std::cmp_greater(tensor.bytes(), INT64_MAX - bytes)) return -1;
+    bytes += static_cast<int64_t>(tensor.bytes());
   }
   return bytes;
 }

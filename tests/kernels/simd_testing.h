@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "kernels/cpu/simd/common.h"
@@ -105,7 +106,7 @@ inline simd::Activation SomeActivation(int64_t number) {
 inline double Activated(const simd::Activation& activation, double x, double slope) {
   const double alpha = activation.alpha, beta = activation.beta;
   const double gate = std::clamp(alpha * x + beta, 0.0, 1.0), sigmoid = 1 / (1 + std::exp(-x));
-  const double cubic = std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x);
+  const double cubic = std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x);
   const double by_kind[kActivationKinds] = {x,
                                             std::clamp(x, alpha, beta),
                                             x * gate,

@@ -90,7 +90,7 @@ void FitBetween(Picture& picture, Size least, Size most) {
     const Zoom excess = ZoomBetween(most, picture.size());
     const auto shrunk = [by = std::max(excess.y, excess.x)](int64_t side) {  // as Python's //
       const auto length = static_cast<double>(side);
-      return std::max<int64_t>(std::lround((length - std::fmod(length, by)) / by), 1);
+      return std::max<int64_t>(std::llround((length - std::fmod(length, by)) / by), 1);
     };
     picture.Resize({shrunk(picture.size().height), shrunk(picture.size().width)},
                    Filter::kPillowLinear);

@@ -12,6 +12,7 @@
 #include "framework/core/log.h"
 #include "framework/core/names.h"
 #include "framework/formats/file_kind.h"
+#include "framework/os/path.h"
 
 namespace scull::cli {
 namespace {
@@ -180,12 +181,12 @@ Settings Read(const ByteSource& file, bool is_json) {
 
 ptrdiff_t RankOf(const fs::path& path) {
   if (path.extension() == ".json") return std::ssize(kUsualNames) + 1;
-  return std::ranges::find(kUsualNames, absl::AsciiStrToLower(path.stem().native())) - kUsualNames;
+  return std::ranges::find(kUsualNames, absl::AsciiStrToLower(AsText(path.stem()))) - kUsualNames;
 }
 
 // A model's folder may hold YAML and JSON files that have nothing to do with it.
 bool IsSettings(const FileTree& tree, const fs::path& path) {
-  const std::string name = absl::AsciiStrToLower(path.filename().native());
+  const std::string name = absl::AsciiStrToLower(AsText(path.filename()));
   const bool is_yaml = name.ends_with(".yml") || name.ends_with(".yaml");
   if ((!is_yaml && !name.ends_with("config.json")) || !tree.IsFile(path)) return false;
   if (RankOf(path) < std::ssize(kUsualNames) || name == "preprocessor_config.json") return true;
@@ -213,7 +214,7 @@ std::optional<Recipe> ReadRecipe(const FileTree& tree, const fs::path& folder) {
   std::optional<Settings> chosen;
   for (const fs::path& path : FindSettings(tree, folder)) {
     const auto warn = [&](const std::string& what, const std::string& why) {
-      Warn(Printable(StrCat(what, " in '", path.native(), "' is not applied", why)));
+      Warn(Printable(StrCat(what, " in '", AsText(path), "' is not applied", why)));
     };
     try {
       Settings settings = Read(tree.Open(path), path.extension() == ".json");
@@ -222,7 +223,7 @@ std::optional<Recipe> ReadRecipe(const FileTree& tree, const fs::path& folder) {
         continue;
       }
       for (const std::string& part : settings.not_applied) warn(part, "");
-      settings.recipe.source = path.filename();
+      settings.recipe.source = AsText(path.filename());
       chosen = std::move(settings);
     } catch (const std::exception& error) {
       warn("the preprocessing", StrCat(": ", error.what()));

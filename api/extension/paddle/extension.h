@@ -62,7 +62,7 @@ extern "C" __attribute__((weak, visibility("default"))) int scull_add_plugin(scu
 #pragma GCC visibility pop
 
 // It has a name of its own, so that the same library may also define scull_plugin_init.
-extern "C" __attribute__((used, visibility("default"))) inline int scull_paddle_ops_init(
-    const scull_plugin_api* api, scull_plugin* plugin) {
+extern "C" SCULL_PLUGIN_EXPORT inline int scull_paddle_ops_init(const scull_plugin_api* api,
+                                                                scull_plugin* plugin) {
   return paddle::scull_glue::DeclareNewOps(api, plugin);
 }

@@ -12,7 +12,11 @@
 #define __pd_keep
 
 /* Wrappers put this on their own functions too. */
+#ifdef _WIN32
+#define PADDLE_CAPI_EXPORT __declspec(dllexport)
+#else
 #define PADDLE_CAPI_EXPORT __attribute__((visibility("default")))
+#endif
 
 typedef int8_t PD_Bool;
 #ifndef TRUE

@@ -10,9 +10,17 @@
 
 namespace scull::cli {
 
+// The arguments of main, in UTF-8.
+std::vector<std::string> CommandWords(int count, char** words);
+// Makes the standard streams pass UTF-8 on as it is.
+void PrintUtf8();
+
 std::filesystem::path OwnProgramPath();
 double PeakResidentMib();
 bool ErrorsGoToTerminal();
+
+// For a C library to read from and close.
+int OpenDescriptor(const std::string& path);
 
 // Unlike a pipe, it takes any amount without a reader.
 FileHandle FileInMemory();

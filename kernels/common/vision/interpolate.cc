@@ -83,8 +83,8 @@ DenseTensor Filtered(const PlaceContext& ctx, const DenseTensor& x, const Interp
   const auto filter = [=] SCULL_DEVICE(int64_t i) {
     const T* line = input + from.start(i / to.inner / to.length * to.inner + i % to.inner);
     const float centre = ratio * (static_cast<float>(i / to.inner % to.length) + 0.5F);
-    const int64_t begin = std::max<int64_t>(std::lround(centre - reach), 0);
-    const int64_t end = std::min<int64_t>(std::lround(centre + reach), from.length);
+    const int64_t begin = std::max<int64_t>(std::llround(centre - reach), 0);
+    const int64_t end = std::min<int64_t>(std::llround(centre + reach), from.length);
     T sum = 0, total = 0;
     for (int64_t k = begin; k < end; ++k) {
       const float distance = std::abs(static_cast<float>(k) + 0.5F - centre) / stretch;

@@ -56,7 +56,7 @@ class Decoder {
   static Decoder& self(j_common_ptr common) { return *static_cast<Decoder*>(common->client_data); }
   static jpeg_error_mgr& errors_of(j_common_ptr common) { return *common->err; }
 
-  [[gnu::noinline]] bool Succeeds(FunctionRef<void()> calls) {
+  SCULL_NOINLINE bool Succeeds(FunctionRef<void()> calls) {
     if (setjmp(escape_) != 0) return false;
     calls();
     return true;

@@ -27,7 +27,7 @@ HWY_INLINE Neighbours Locate(const Sampling& job, Vector coordinate, int64_t siz
   const auto length = static_cast<float>(size);
   const float half_span = (job.align_corners ? length - 1 : length) / 2;
   Vector at = hn::Mul(hn::Add(coordinate, Splat(1)), Splat(half_span));
-  asm volatile("" : "+m"(at));  // a fused multiply-add would round unlike Paddle
+  SCULL_HIDE_IN_MEMORY(at);  // a fused multiply-add would round unlike Paddle
   at = hn::Sub(at, Splat(job.align_corners ? 0 : 0.5f));
   if (job.extends_border) at = Clip(at, Zeros(), Splat(length - 1));
   const auto is_near = hn::And(hn::Gt(at, Splat(-1)), hn::Lt(at, Splat(length)));

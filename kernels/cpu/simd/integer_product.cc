@@ -13,7 +13,7 @@
 
 #include "kernels/cpu/simd/integer_step_inl.h"
 
-#define SCULL_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
+#define SCULL_INLINE_LAMBDA HWY_ATTR SCULL_ALWAYS_INLINE_LAMBDA
 
 HWY_BEFORE_NAMESPACE();
 namespace scull::simd::HWY_NAMESPACE {

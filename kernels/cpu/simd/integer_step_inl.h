@@ -13,12 +13,14 @@ HWY_BEFORE_NAMESPACE();
 namespace scull::simd::HWY_NAMESPACE {
 
 inline constexpr bool kIsNeon = HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON;
-inline constexpr bool kMayHaveDotProducts = kIsNeon || HWY_TARGET <= HWY_AVX2;
+inline constexpr bool kMayHaveDotProducts =
+    SCULL_HAS_GNU_ASSEMBLY && (kIsNeon || HWY_TARGET <= HWY_AVX2);
 
 // The one instruction, which is written out so that the rest needs no target of its own.
 HWY_INLINE void AddDotProducts([[maybe_unused]] Words a, [[maybe_unused]] Words b, Words& sum) {
   Words result = sum;
-#if HWY_TARGET == HWY_AVX3
+#if !SCULL_HAS_GNU_ASSEMBLY  // then this is never called
+#elif HWY_TARGET == HWY_AVX3
   asm("vpdpbusd %2, %1, %0" : "+v"(result.raw) : "v"(a.raw), "v"(b.raw));
 #elif HWY_TARGET == HWY_AVX2
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(result.raw) : "x"(a.raw), "x"(b.raw));
@@ -32,13 +34,13 @@ HWY_INLINE void AddDotProducts([[maybe_unused]] Words a, [[maybe_unused]] Words 
 
 // What there is without it. On x86, multiplying bytes would saturate, so words hold 16-bit numbers.
 HWY_INLINE void AddProductsOfWords(Words a, Words b, Words& sum) {
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 && SCULL_HAS_GNU_ASSEMBLY
   auto raw = sum.raw, pairs = raw;
   asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
       : "+v"(raw), "=&v"(pairs)
       : "v"(a.raw), "v"(b.raw));
   sum.raw = raw;
-#elif HWY_TARGET == HWY_AVX2
+#elif HWY_TARGET == HWY_AVX2 && SCULL_HAS_GNU_ASSEMBLY
   auto raw = sum.raw, pairs = raw;  // pinned for the reason that AddProduct gives
   asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
       : "+x"(raw), "=&x"(pairs)

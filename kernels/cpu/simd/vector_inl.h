@@ -8,10 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include "framework/core/portability.h"
 #include "kernels/cpu/simd/common.h"
-
-// An array of vectors stays in registers only if every loop over it is unrolled.
-#define SCULL_UNROLL _Pragma("GCC unroll 36")
 
 HWY_BEFORE_NAMESPACE();
 namespace scull::simd::HWY_NAMESPACE {
@@ -31,7 +29,7 @@ HWY_INLINE float Sum(Vector value) { return hn::GetLane(hn::SumOfLanes(Tag(), va
 // sum += a * b. With 16 registers, a tile fits only if each sum stays where it is and each operand
 // is loaded once. Given the intrinsic, GCC moves and spills them, which costs a fifth of the speed.
 HWY_INLINE void AddProduct(Vector a, Vector b, Vector& sum) {
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX2 && SCULL_HAS_GNU_ASSEMBLY
   auto raw = sum.raw;
   asm volatile("vfmadd231ps %2, %1, %0" : "+x"(raw) : "x"(a.raw), "x"(b.raw));
   sum.raw = raw;
@@ -42,11 +40,11 @@ HWY_INLINE void AddProduct(Vector a, Vector b, Vector& sum) {
 
 // Stops the compiler from precomputing a running offset for every step of an unrolled loop, which
 // takes more registers than there are.
-HWY_INLINE void HideValue(int64_t& value) { asm volatile("" : "+r"(value)); }
+HWY_INLINE void HideValue(int64_t& value) { SCULL_HIDE_IN_REGISTER(value); }
 
 // Takes a number, since the address may lie outside every array.
 HWY_INLINE void Prefetch(uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+  SCULL_PREFETCH_TO_SECOND_LEVEL(reinterpret_cast<const void*>(address));
 }
 
 // These two touch only the first `count` floats, or a whole vector if there are that many.

@@ -1,7 +1,6 @@
 #include "framework/os/cpus.h"
 
 #include <absl/strings/str_split.h>
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -76,10 +75,10 @@ std::vector<int64_t> CoreCapacities(const std::string& cpu_folder) {
   }
 }
 
-void PinThread(std::thread& thread, const std::vector<int>& cpus) {
+void PinThisThread(const std::vector<int>& cpus) {
   cpu_set_t mask{};
   for (const int cpu : cpus) CPU_SET(cpu, &mask);
-  pthread_setaffinity_np(thread.native_handle(), sizeof mask, &mask);
+  sched_setaffinity(0, sizeof mask, &mask);
 }
 
 std::optional<int> CpuQuota(const std::string& root) {

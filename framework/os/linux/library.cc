@@ -4,6 +4,8 @@
 
 namespace scull {
 
+std::string_view LibraryExtension() { return ".so"; }
+
 OpenedLibrary OpenLibrary(const std::filesystem::path& path) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   return {handle, handle ? "" : dlerror()};
@@ -21,5 +23,7 @@ void* FindSymbol(const OpenedLibrary& library, const char* name) {
 std::filesystem::path OwnLibraryPath() {
   return LibraryHolding(reinterpret_cast<void*>(&OwnLibraryPath));
 }
+
+bool IsOwnLibraryShared() { return OwnLibraryPath().filename().native().starts_with("libscull"); }
 
 }  // namespace scull

@@ -1,5 +1,4 @@
-#include "framework/os/command/process.h"
-
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -9,7 +8,13 @@
 #include <csignal>
 #include <fstream>
 
+#include "framework/os/command/process.h"
+
 namespace scull::cli {
+
+std::vector<std::string> CommandWords(int count, char** words) { return {words, words + count}; }
+
+void PrintUtf8() {}  // bytes already go out as they are
 
 std::filesystem::path OwnProgramPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
@@ -24,6 +29,12 @@ double PeakResidentMib() {
 }
 
 bool ErrorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
+
+int OpenDescriptor(const std::string& path) {
+  const int number = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (number < 0) FailOnFile("read", path, errno);
+  return number;
+}
 
 FileHandle FileInMemory() {
   const int number = memfd_create("scull", MFD_CLOEXEC);

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <thread>
 
+#include "framework/core/portability.h"
+
 namespace scull {
 namespace {
 
@@ -34,7 +36,7 @@ void InChild() {
   threads_forking = 0;
 }
 
-[[gnu::constructor(101)]] void WatchForks() { pthread_atfork(BeforeFork, InParent, InChild); }
+SCULL_BEFORE_STATICS(WatchForks) { pthread_atfork(BeforeFork, InParent, InChild); }
 
 }  // namespace
 

@@ -1,0 +1,12 @@
+#include "framework/os/thread_end.h"
+
+#include <vector>
+
+namespace scull {
+
+void KeepUntilThreadEnds(std::shared_ptr<void> object) {
+  thread_local std::vector<std::shared_ptr<void>> kept;
+  kept.push_back(std::move(object));
+}
+
+}  // namespace scull

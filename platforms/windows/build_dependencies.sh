@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Builds Scull's dependencies for Windows from Debian's source packages, as static libraries in the
+# folder that SCULL_WINDOWS_DEPENDENCIES names. What is there already is not built again.
+set -euo pipefail
+
+prefix=${SCULL_WINDOWS_DEPENDENCIES:?name a folder outside the source tree}
+toolchain=$(dirname "$(realpath "$0")")/toolchain.cmake
+work=$prefix/work
+release=$(. /etc/os-release && echo "$VERSION_CODENAME")
+mkdir -p "$prefix"/{built,include,lib,share/licences} "$work"/apt/{sources,lists/partial}
+
+# The machine's own Debian archives, as sources, in lists that only this script sees.
+apt=(apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts="$work/apt/sources"
+  -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt" -o APT::Sandbox::User="$(id -un)")
+list_sources() {
+  {
+    cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null || true
+  } | sed -nE "s/^deb (.* $release(-updates|-security)? .*)/deb-src \1/p" >"$work/apt/sources.list"
+  if [ -f /etc/apt/sources.list.d/debian.sources ]; then
+    sed 's/^Types:.*/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$work/apt/sources/debian.sources"
+  fi
+  "${apt[@]}" update
+  listed=yes
+}
+
+# dependency PACKAGE COMMAND...: runs the command in the package's source.
+dependency() {
+  local package=$1 log=$work/$1.log
+  shift
+  [ ! -e "$prefix/built/$package" ] || return 0
+  [ -n "${listed:-}" ] || list_sources
+  echo "Building $package for Windows; its log is $log"
+  rm -rf "${work:?}/$package"
+  mkdir "$work/$package"
+  (
+    cd "$work/$package"
+    if ! "${apt[@]}" source --only-source "$package"; then
+      echo "Warning: the mirror lacks the newest $package, so this one may lack security fixes" >&3
+      "${apt[@]}" source --only-source "$package/$release"
+    fi
+    cd ./*/
+    cp debian/copyright "$prefix/share/licences/$package.txt"
+    "$@"
+  ) 3>&2 >"$log" 2>&1
+  rm -rf "${work:?}/$package"
+  touch "$prefix/built/$package"
+}
+
+# with_cmake FOLDER OPTION...
+with_cmake() {
+  cmake -G Ninja -S "$@" -B ../build --toolchain "$toolchain" -DCMAKE_INSTALL_PREFIX="$prefix" \
+    -DCMAKE_INSTALL_LIBDIR:PATH=lib -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
+    -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O1 -DNDEBUG" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$(command -v ccache)" \
+    -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
+  cmake --build ../build --parallel "$(nproc)" --target install
+}
+
+# plain_c LIBRARY "HEADERS" SOURCES AND FLAGS...: for those whose own build has no way to make only this.
+plain_c() {
+  local library=$1 headers
+  read -ra headers <<<"$2"
+  shift 2
+  x86_64-w64-mingw32-gcc-posix -O2 -c "$@"
+  x86_64-w64-mingw32-ar rcs "$prefix/lib/lib$library.a" ./*.o
+  cp "${headers[@]}" "$prefix/include"
+}
+
+# Debian has these built for Windows already. Only zlib's static library is wanted.
+for package in gcc-mingw-w64-base mingw-w64-common libz-mingw-w64-dev; do
+  cp "/usr/share/doc/$package/copyright" "$prefix/share/licences/$package.txt"
+done
+cp -p /usr/x86_64-w64-mingw32/lib/libz.a "$prefix/lib"
+cp -p /usr/x86_64-w64-mingw32/include/{zconf,zlib}.h "$prefix/include"
+
+dependency abseil with_cmake . -DABSL_PROPAGATE_CXX_STD=ON
+dependency protobuf with_cmake . -Dprotobuf_{BUILD_TESTS,BUILD_PROTOC_BINARIES,WITH_ZLIB}=OFF
+dependency flatbuffers with_cmake . -DFLATBUFFERS_BUILD_{TESTS,FLATC,FLATHASH}=OFF
+dependency highway with_cmake . -DHWY_ENABLE_{CONTRIB,EXAMPLES,TESTS}=OFF
+dependency fmtlib with_cmake . -DFMT_{DOC,TEST}=OFF
+dependency spdlog with_cmake . -DSPDLOG_FMT_EXTERNAL=ON -DSPDLOG_BUILD_{EXAMPLE,TESTS}=OFF
+dependency simdjson with_cmake . -DSIMDJSON_DEVELOPER_MODE=OFF
+dependency libjpeg-turbo with_cmake . -D{ENABLE_SHARED,WITH_SIMD,WITH_TURBOJPEG}=OFF
+dependency eigen3 with_cmake . -DEIGEN_BUILD_DOC=OFF -DCMAKE_Fortran_COMPILER=NOTFOUND
+dependency kissfft install -D kissfft.hh "$prefix/include/kissfft/kissfft.hh"
+
+# For the command.
+dependency cli11 with_cmake . -DCLI11_BUILD_{DOCS,EXAMPLES,TESTS}=OFF
+dependency yaml-cpp with_cmake . -DYAML_CPP_BUILD_{CONTRIB,TESTS,TOOLS}=OFF -DCMAKE_UNITY_BUILD=ON
+dependency bzip2 plain_c bz2 bzlib.h {blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c
+dependency libzstd plain_c zstd "lib/zstd.h lib/zstd_errors.h" -DZSTD_DISABLE_ASM \
+  lib/common/{debug,entropy_common,error_private,fse_decompress,xxhash,zstd_common}.c \
+  lib/decompress/{huf_decompress,zstd_ddict,zstd_decompress,zstd_decompress_block}.c
+dependency xz-utils with_cmake .
+# It would run a program to learn how zlib is called.
+dependency libarchive with_cmake . -DZLIB_WINAPI=OFF -DZLIB_WINAPI_WITH_LIB="$prefix/lib/libz.a" \
+  -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
+
+# For the tests.
+dependency catch2 with_cmake . -DCATCH_BUILD_STATIC_LIBRARY=ON -DCATCH_{BUILD_TESTING,INSTALL_DOCS}=OFF

@@ -1,0 +1,20 @@
+# Cross-compiles for Windows on x86-64 with Debian's MinGW-w64.
+
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_LIST_DIR}/wine.sh)
+
+# GCC spills AVX registers with aligned moves to a stack that it does not align on Windows.
+set(CMAKE_C_FLAGS_INIT -Wa,-muse-unaligned-vector-move)
+set(CMAKE_CXX_FLAGS_INIT -Wa,-muse-unaligned-vector-move)
+
+# Libraries come only from where build_dependencies.sh put them, and programs from the host.
+set(CMAKE_FIND_ROOT_PATH $ENV{SCULL_WINDOWS_DEPENDENCIES})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_LIBDIR} $ENV{SCULL_WINDOWS_DEPENDENCIES}/lib/pkgconfig)
