@@ -14,6 +14,8 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} scull_system)
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/framework/os/${scull_system})
   message(FATAL_ERROR "Scull has no framework/os/${scull_system}/: see docs/platforms.md")
 endif()
+set(scull_other_systems linux windows)
+list(REMOVE_ITEM scull_other_systems ${scull_system})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,8 +1,7 @@
 set(abseil absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::node_hash_map
            absl::strings absl::str_format)
 
-set(other_systems os/linux os/windows)
-list(REMOVE_ITEM other_systems os/${scull_system})
+list(TRANSFORM scull_other_systems PREPEND os/ OUTPUT_VARIABLE other_systems)
 
 scull_add_layer(scull_framework OPTIMIZE -O2 BATCH 20
   FOLDERS os core registry executor EXCEPT os/command ${other_systems}

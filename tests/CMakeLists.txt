@@ -1,7 +1,10 @@
 find_package(Catch2 REQUIRED)
 
+add_library(scull_test_system STATIC ${scull_system}/system.cc)
+target_include_directories(scull_test_system PRIVATE ${PROJECT_SOURCE_DIR})
+
 add_library(scull_testing INTERFACE)
-target_link_libraries(scull_testing INTERFACE Catch2::Catch2WithMain)
+target_link_libraries(scull_testing INTERFACE Catch2::Catch2WithMain scull_test_system)
 target_include_directories(scull_testing INTERFACE ${PROJECT_SOURCE_DIR})
 # Tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(scull_testing INTERFACE -O0)
@@ -18,14 +21,14 @@ file(CONFIGURE OUTPUT empty.cc CONTENT "")
 add_executable(scull_test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
 target_link_libraries(scull_test_headers PRIVATE scull_testing)
 target_precompile_headers(scull_test_headers PRIVATE
-  testing.h ../api/predictor.h ../framework/program/builder.h <fstream> <random> <set> <thread>)
+  testing.h ../api/predictor.h ../framework/program/builder.h <set> <thread>)
 target_compile_options(scull_test_headers PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 set_target_properties(scull_test_headers PROPERTIES
   CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # These call what the shared library does not export, and so link the static one.
-set(inside_tests api_lite api_predictor formats_nb formats_tensor_files framework_cpus
+set(inside_tests api_predictor formats_nb formats_tensor_files linux_cpus
   framework_precedence framework_program framework_registry kernels_simd_attention kernels_simd_conv
   kernels_simd_half kernels_simd_integer kernels_simd_math ops_import_lite ops_import_pir
   ops_passes_narrow ops_passes_traits ops_passes_types)
@@ -35,6 +38,9 @@ list(TRANSFORM inside_tests APPEND _test)
 # source root, where their fixtures are.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   */*_test.cc ops/*/*_test.cc)
+foreach(system ${scull_other_systems})
+  list(FILTER test_files EXCLUDE REGEX "^${system}/")
+endforeach()
 foreach(file ${test_files})
   string(REPLACE "/" "_" name ${file})
   string(REPLACE ".cc" "" name ${name})

@@ -18,9 +18,14 @@ inline auto Says(const std::string& text) { return Catch::Matchers::Contains(tex
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <random>
+#include <sstream>
 #include <string>
 
 #include "framework/core/tensor.h"
+#include "framework/os/path.h"
+#include "tests/system.h"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SCULL_SANITIZER
@@ -33,7 +38,7 @@ inline auto Says(const std::string& text) { return Catch::Matchers::Contains(tex
 namespace scull::testing {
 
 // A test gets the threads that it asks for, however few cores the machine has.
-inline const int kOversubscribed = setenv("SCULL_OVERSUBSCRIBE", "1", 1);
+inline const bool kOversubscribed = (SetEnvironment("SCULL_OVERSUBSCRIBE", "1"), true);
 
 // Ends the test program, which CTest then lists as skipped. Keep tests that may skip in a file of
 // their own.
@@ -49,14 +54,30 @@ inline std::filesystem::path Corpus() {
   return folder;
 }
 
+inline std::string Contents(const std::string& path) {
+  std::ifstream file(AsPath(path), std::ios::binary);
+  REQUIRE(file);
+  return (std::ostringstream() << file.rdbuf()).str();
+}
+
+inline std::string Put(const std::string& path, const std::string& bytes) {
+  std::ofstream(AsPath(path), std::ios::binary) << bytes;
+  return path;
+}
+
+// Its name is not ASCII, so that every test with files also tests such paths.
 class TempFolder {
  public:
-  TempFolder() : path_(std::filesystem::temp_directory_path() / "scull-XXXXXX") {
-    if (!mkdtemp(path_.data())) FAIL("cannot make " << path_);
+  TempFolder() {
+    const std::string start =
+        AsText(std::filesystem::temp_directory_path() / AsPath("scull-模型-"));
+    do {
+      path_ = start + std::to_string(std::random_device()());
+    } while (!std::filesystem::create_directory(AsPath(path_)));
   }
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder() { std::filesystem::remove_all(path_); }
+  ~TempFolder() { std::filesystem::remove_all(AsPath(path_)); }
 
   const std::string& path() const { return path_; }
   std::string operator/(const std::string& name) const { return path_ + "/" + name; }

@@ -24,10 +24,10 @@ void AnalysisConfig::SetModel(const std::string& folder) {
 
 void AnalysisConfig::SetModel(const std::string& program, const std::string& params) {
   std::error_code unreadable;
-  if (std::filesystem::is_directory(AsPath(program), unreadable)) {
+  if (std::filesystem::is_directory(scull::AsPath(program), unreadable)) {
     const std::string prefix = program + "/" + params;
-    const bool is_legacy = !std::filesystem::exists(AsPath(prefix + ".json"), unreadable) &&
-                           std::filesystem::exists(AsPath(prefix + ".pdmodel"), unreadable);
+    const bool is_legacy = !std::filesystem::exists(scull::AsPath(prefix + ".json"), unreadable) &&
+                           std::filesystem::exists(scull::AsPath(prefix + ".pdmodel"), unreadable);
     SetProgFile(prefix + (is_legacy ? ".pdmodel" : ".json"));
     SetParamsFile(prefix + ".pdiparams");
   } else {

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <thread>
 
+#include "framework/core/portability.h"
+
 namespace scull::python {
 
 inline void Sleep() { std::this_thread::sleep_for(std::chrono::hours(1)); }
@@ -14,7 +16,7 @@ inline void Sleep() { std::this_thread::sleep_for(std::chrono::hours(1)); }
 // and C++ frames turn that into an abort. Such a thread sleeps here instead, until the process
 // ends.
 template <typename Call>
-[[gnu::noinline]] auto SleepIfExiting(const Call& call) {
+SCULL_NOINLINE auto SleepIfExiting(const Call& call) {
   try {
     return call();
   } catch (abi::__forced_unwind&) {

@@ -1,7 +1,4 @@
-// Living in a host: being interrupted, being forked, and giving the same answer twice.
-
-#include <sys/wait.h>
-#include <unistd.h>
+// Living in a host: being interrupted, and giving the same answer twice.
 
 #include <future>
 #include <random>
@@ -10,8 +7,7 @@
 
 #include "api/c/scull.h"
 #include "api/scull.h"
-#include "framework/formats/byte_source.h"
-#include "tests/testing.h"
+#include "tests/api/endless_loop.h"
 
 namespace scull::testing {
 namespace {
@@ -19,17 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* kDigits = "examples/digits/model";
-constexpr Limits kEndless{.max_loop_passes = INT64_MAX};
-
-const std::string kLoop = ByteSource::File("tests/fixtures/endless_loop.pbtxt").ReadAll();
-
-// The status of a run of kLoop, or 0.
-int RunLoop(Predictor& predictor, bool go) try {
-  predictor.Run({{"go", MakeTensor<bool>({1}, {go})}});
-  return 0;
-} catch (const Error& error) {
-  return static_cast<int>(error.code());
-}
 
 template <typename Future>
 void RepeatUntil(const Future& done, const std::function<void()>& action) {
@@ -136,73 +121,6 @@ TEST_CASE("a separable block gives the same bits at every run, whichever thread 
   for (int run = 0; run < 40; ++run) results.insert(ToVector<float>(predictor.Run()[0]));
   CHECK(results.size() == 1);
 }
-
-#ifndef SCULL_SANITIZER  // they cannot follow a fork of several threads
-
-// Whether the body returns true in a child, and in good time.
-bool HoldsInChild(const std::function<bool()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    try {
-      _exit(body() ? 0 : 1);
-    } catch (...) {
-      _exit(2);
-    }
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status == 0;
-}
-
-TEST_CASE("a child can work whatever other threads were doing at the fork") {
-  const NamedTensors images = {{"image", ReadNpy("examples/digits/images.npy")}};
-  Predictor shared(kDigits, {.threads = 2});
-  const FloatList answer = ToVector<float>(shared.Run(images)[0]);
-  SetWarningHandler([](std::string_view) {});
-  const std::vector<std::function<void()>> activities = {
-      [] { Predictor("examples/celsius.pbtxt"); }, [] { OpRegistry::Types(); },
-      [] { Warn("busy"); }, [&] { shared.Clone().Run(images); }, [&] { shared.ToModel(); }};
-  std::atomic<bool> is_over = false;
-  std::vector<std::jthread> threads;
-  for (const auto& activity : activities) {
-    threads.emplace_back([&] {
-      while (!is_over) activity();
-    });
-  }
-  for (int i = 0; i < 30; ++i) {
-    CHECK(HoldsInChild([&] {
-      Warn("in the child");
-      Predictor("examples/celsius.pbtxt");
-      return ToVector<float>(shared.Clone().Run(images)[0]) == answer;
-    }));
-  }
-  is_over = true;
-}
-
-TEST_CASE("a predictor that was running at the fork says so, and can be cloned and destroyed") {
-  auto predictor =
-      std::make_unique<Predictor>(Predictor::FromMemory(kLoop, {}, {.limits = kEndless}));
-  std::atomic<bool> has_begun = false;
-  predictor->SetCancelCheck([&] { return !(has_begun = true); });
-  auto status = std::async(std::launch::async, [&] { return RunLoop(*predictor, true); });
-  while (!has_begun) std::this_thread::yield();
-  CHECK(HoldsInChild([&] {
-    std::string message;
-    try {
-      predictor->Run();
-    } catch (const Error& error) {
-      message = error.what();
-    }
-    Predictor clone = predictor->Clone();
-    predictor.reset();
-    return message.find("forked") != std::string::npos && RunLoop(clone, false) == 0;
-  }));
-  predictor->Cancel();
-  CHECK(status.get() == SCULL_CANCELLED);
-}
-
-#endif
 
 }  // namespace
 }  // namespace scull::testing

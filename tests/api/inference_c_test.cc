@@ -101,12 +101,6 @@ void CheckLinear(const Model& linear) {
   CHECK(doubled == 2 * id);
 }
 
-std::string Read(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
-
 }  // namespace
 
 TEST_CASE("a predictor describes itself, runs and is cloned") {
@@ -129,7 +123,8 @@ TEST_CASE("a predictor describes itself, runs and is cloned") {
 
 TEST_CASE("a model comes from memory or from files named one by one") {
   const std::string prefix = kModels + "pir/linear";
-  const std::string program = Read(prefix + ".json"), params = Read(prefix + ".pdiparams");
+  const std::string program = scull::testing::Contents(prefix + ".json"),
+                    params = scull::testing::Contents(prefix + ".pdiparams");
   const auto config = Own(PD_ConfigCreate(), PD_ConfigDestroy);
   PD_ConfigSetModelBuffer(config.get(), program.data(), program.size(), params.data(),
                           params.size());

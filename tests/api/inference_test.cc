@@ -10,6 +10,7 @@
 
 using namespace paddle_infer;
 using paddle::PaddleTensor;
+using scull::testing::ThreadCount;
 
 namespace {
 
@@ -41,10 +42,6 @@ void ReadBlankDigits(Predictor& digits, int count) {
   Set(*digits.GetInputHandle(digits.GetInputNames()[0]), {count, 1, 8, 8},
       Floats(size_t{64} * count));
   digits.Run();
-}
-
-int64_t ThreadCount() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
 
 template <typename T>

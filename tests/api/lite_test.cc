@@ -1,8 +1,4 @@
-#include <fstream>
-#include <sstream>
-
 #include "api/lite/paddle_api.h"
-#include "api/lite/power_mode.h"
 #include "api/maths.h"
 #include "api/save.h"
 #include "framework/core/log.h"
@@ -12,17 +8,12 @@
 using namespace paddle::lite_api;
 using scull::FloatList;
 using scull::MakeTensor;
+using scull::testing::Contents;
 using scull::testing::TempFolder;
 
 namespace {
 
 constexpr const char* kDigits = "examples/digits/model";
-
-std::string ReadFile(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
 
 std::shared_ptr<PaddlePredictor> FromFolder(const std::string& folder) {
   CxxConfig config;
@@ -78,7 +69,7 @@ TEST_CASE("a CxxConfig finds a model by folder, by files and in memory") {
     config.set_param_file(weights);
   }
   SECTION("memory") {
-    const std::string a = ReadFile(program), b = ReadFile(weights);
+    const std::string a = Contents(program), b = Contents(weights);
     config.set_model_buffer(a.data(), a.size(), b.data(), b.size());
   }
   config.set_valid_places({Place{TARGET(kOpenCL)}, Place{TARGET(kARM), PRECISION(kFloat)}});
@@ -95,7 +86,7 @@ TEST_CASE("a saved model loads again in both formats, and saves again from eithe
   FromFolder(kDigits)->SaveOptimizedModel(folder / "digits", LiteModelType::kNaiveBuffer);
   MobileConfig mobile;
   SECTION("file") { mobile.set_model_from_file(folder / "digits.nb"); }
-  SECTION("buffer") { mobile.set_model_from_buffer(ReadFile(folder / "digits.nb")); }
+  SECTION("buffer") { mobile.set_model_from_buffer(Contents(folder / "digits.nb")); }
   const auto predictor = CreatePaddlePredictor(mobile);
   CheckDigits(*predictor);
   CheckDigits(*predictor->Clone());
@@ -253,8 +244,8 @@ TEST_CASE("settings for accelerators and the converter are read back, and change
 
 TEST_CASE("a model buffer can be shared, and gives way to files") {
   const std::string prefix = std::string(kDigits) + "/inference";
-  const auto buffer = std::make_shared<CxxModelBuffer>(ReadFile(prefix + ".pdmodel"),
-                                                       ReadFile(prefix + ".pdiparams"));
+  const auto buffer = std::make_shared<CxxModelBuffer>(Contents(prefix + ".pdmodel"),
+                                                       Contents(prefix + ".pdiparams"));
   CxxConfig config;
   CHECK_THROWS_WITH(config.get_model_buffer(), Says("no model buffer"));
   config.set_model_buffer(buffer);
@@ -287,22 +278,4 @@ TEST_CASE("enumerators and places have Paddle-Lite's names") {
   CHECK(!Place().is_valid());
   CHECK(Place(TARGET(kHost), PRECISION(kFP64)) < Place(TARGET(kX86), PRECISION(kFloat)));
   CHECK(!(Place(TARGET(kARM)) < Place(TARGET(kARM))));
-}
-
-TEST_CASE("power modes choose cores by their reported capacity") {
-  const TempFolder cpus;
-  const auto report = [&](const std::vector<int>& capacities) {
-    for (size_t i = 0; i < capacities.size(); ++i) {
-      const std::string core = cpus / ("cpu" + std::to_string(i));
-      std::filesystem::create_directory(core);
-      std::ofstream(core + "/cpu_capacity") << capacities[i] << "\n";
-    }
-  };
-  report({400, 400, 900, 1024});
-  CHECK(scull::CoresFor(LITE_POWER_HIGH, cpus.path()) == std::vector{2, 3});
-  CHECK(scull::CoresFor(LITE_POWER_LOW, cpus.path()) == std::vector{0, 1});
-  CHECK(scull::CoresFor(LITE_POWER_FULL, cpus.path()) == std::vector{0, 1, 2, 3});
-  CHECK(scull::CoresFor(LITE_POWER_NO_BIND, cpus.path()).empty());
-  report({7, 7, 7, 7});
-  CHECK(scull::CoresFor(LITE_POWER_HIGH, cpus.path()) == std::vector{0, 1, 2, 3});
 }

@@ -87,14 +87,6 @@ TEST_CASE("a variable's own file is found, but only inside the folder") {
                     Says("leads outside"));
 }
 
-TEST_CASE("a model's own files may be links to anywhere") {
-  const TwoWeights m;
-  fs::create_symlink(Put(m.root / "blob1", m.program), m.folder + "/model.pdmodel");
-  fs::create_symlink(Put(m.root / "blob2", m.a + m.b), m.folder + "/model.pdiparams");
-  m.CheckLoads(m.folder);
-  CHECK(OpenModel(m.folder).program.file_permissions.readable == std::vector{m.folder});
-}
-
 TEST_CASE("what is missing or ambiguous is named") {
   const TwoWeights m;
   CHECK_THROWS_WITH(OpenModel(m.root / "absent"), Says("absent") && Says("No such file"));

@@ -1,7 +1,5 @@
 // What outlives a run: buffers that a model updates, kept variables and weights.
 
-#include <fstream>
-
 #include "api/scull.h"
 #include "tests/ops/op_case.h"
 #include "tests/testing.h"
@@ -73,7 +71,7 @@ TEST_CASE("a buffer that grows is read from its file, where it is shorter than d
   OpRegistry::CreateOp("save_combine", {{"X", scope.LocalVarNames()}}, {},
                        {{"file_path", folder / "m.pdiparams"}})
       ->Run(scope, CPUPlace());
-  std::ofstream(folder / "m.pbtxt") << test.program;
+  Put(folder / "m.pbtxt", test.program);
   Predictor predictor(folder / "m.pbtxt");
   CHECK(RunOn(predictor, {1, 2}) == ToVector<float>(test.outputs[0]));
 }

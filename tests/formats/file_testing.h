@@ -3,8 +3,6 @@
 // Helpers for tests that read and write files. tests/paddle/file_fixtures.py makes the fixtures.
 
 #include <cstring>
-#include <fstream>
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -15,17 +13,6 @@
 namespace scull::testing {
 
 inline std::string Fixture(const std::string& name) { return "tests/fixtures/files/" + name; }
-
-inline std::string Contents(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  REQUIRE(file);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-inline std::string Put(const std::string& path, const std::string& bytes) {
-  std::ofstream(path, std::ios::binary) << bytes;
-  return path;
-}
 
 // What the fixtures hold: byte k is 37 k + 11, or its lowest bit in a bool. Long ones also count
 // blocks, so that no misplaced block goes unseen.

@@ -1,7 +1,6 @@
 #include "framework/formats/nb.h"
 
 #include <cstring>
-#include <fstream>
 #include <limits>
 #include <random>
 
@@ -121,7 +120,7 @@ TEST_CASE("every meta version runs, from memory and from a file") {
   const std::string bytes = GENERATE(Version0(), Version1(), Version2());
   CheckIsReluOfSum(Predictor::FromMemory(bytes));
   const testing::TempFolder folder;
-  std::ofstream(folder / "any_name.nb") << bytes;
+  testing::Put(folder / "any_name.nb", bytes);
   CheckIsReluOfSum(Predictor(folder.path()));
 }
 
@@ -130,9 +129,9 @@ TEST_CASE("the two-file form runs") {
   CHECK_THROWS_WITH(Predictor::FromMemory(naive::ProgramBytes()), Says("param.nb"));
 
   const testing::TempFolder folder;
-  std::ofstream(folder / "__model__.nb") << naive::ProgramBytes();
+  testing::Put(folder / "__model__.nb", naive::ProgramBytes());
   CHECK_THROWS_WITH(Predictor(folder.path()), Says("param.nb"));
-  std::ofstream(folder / "param.nb") << naive::WeightsBytes();
+  testing::Put(folder / "param.nb", naive::WeightsBytes());
   CheckIsReluOfSum(Predictor(folder.path()));
   std::filesystem::rename(folder / "param.nb", folder / "other");
   CheckIsReluOfSum(Predictor(folder / "__model__.nb", {.params = folder / "other"}));

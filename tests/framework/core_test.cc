@@ -1,10 +1,5 @@
-#include <sched.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cmath>
-#include <ctime>
 #include <thread>
 
 #include "framework/core/cpu_context.h"
@@ -139,9 +134,7 @@ TEST_CASE("a parallel loop visits each index once, and passes errors on") {
 
 TEST_CASE("the default number of threads follows the affinity mask") {
   std::thread([] {
-    cpu_set_t one{};
-    CPU_SET(sched_getcpu(), &one);
-    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    testing::KeepThisThreadOn(testing::CoresOfThisThread().back());
     CHECK(CPUContext({}).threads() == 1);
   }).join();
 }
@@ -150,33 +143,27 @@ TEST_CASE("idle workers sleep") {
   const CPUContext context({.threads = 3});
   SumInParallel(context, 100);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  const std::clock_t before = std::clock();
+  const double before = testing::ProcessorSeconds();  // which load does not inflate
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
-  CHECK(std::clock() - before <
-        CLOCKS_PER_SEC / 50);  // processor time, which load does not inflate
+  CHECK(testing::ProcessorSeconds() - before < 0.02);
 }
-
-#ifndef SCULL_SANITIZER  // they cannot follow threads that start after a fork
-TEST_CASE("a thread pool survives a fork") {
-  const CPUContext context({.threads = 2});
-  SumInParallel(context, 100);
-  const pid_t child = fork();
-  if (child == 0) _exit(SumInParallel(context, 100) == 4950 ? 0 : 1);
-  int status = -1;
-  waitpid(child, &status, 0);
-  CHECK(status == 0);
-}
-#endif
 
 TEST_CASE("workers run only on the cores that they are given") {
-  const int core = sched_getcpu();
+  const int core = testing::CoresOfThisThread().back();
   const CPUContext context({.threads = 2, .cpus = {core}});
-  std::atomic<int> cores_allowed = -1;
+  std::atomic<int> is_kept = -1;
   context.ParallelFor(2, 1e6, [&](int64_t, int64_t, int worker) {
-    cpu_set_t mask{};
-    sched_getaffinity(0, sizeof mask, &mask);
-    if (worker == 1) cores_allowed = CPU_ISSET(core, &mask) ? CPU_COUNT(&mask) : 0;
-    while (cores_allowed < 0) std::this_thread::yield();  // leaves the other task to the worker
+    if (worker == 1) is_kept = testing::CoresOfThisThread() == std::vector{core};
+    while (is_kept < 0) std::this_thread::yield();  // leaves the other task to the worker
   });
-  CHECK(cores_allowed == 1);
+  CHECK(is_kept == 1);
+}
+
+TEST_CASE("no more threads are used than can run, unless that is forced") {
+  const std::vector<int> one_core = {testing::CoresOfThisThread().front()};
+  CHECK(CPUContext({.threads = 10, .cpus = one_core}).threads() == 10);
+  testing::SetEnvironment("SCULL_OVERSUBSCRIBE", nullptr);
+  CHECK(CPUContext({.threads = 10, .cpus = one_core}).threads() == 1);
+  CHECK(CPUContext({.threads = 1000}).threads() == CPUContext({}).threads());
+  testing::SetEnvironment("SCULL_OVERSUBSCRIBE", "1");
 }

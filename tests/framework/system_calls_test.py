@@ -36,7 +36,7 @@ class SystemCallsTest(unittest.TestCase):
             if path.suffix in (".cc", ".cu", ".cuh", ".h")
             and (uses := system_uses(path.read_text("utf-8")))
         }
-        self.assertIn("framework/os/file.cc", found)
+        self.assertIn("framework/os/linux/file.cc", found)
         self.assertEqual({p: u for p, u in found.items() if not p.startswith("framework/os/")}, {})
 
 

@@ -11,7 +11,7 @@
 namespace scull {
 
 // Apart, so that a kernel that unrolls its epilogue does not hold many copies of them.
-[[gnu::noinline]] SCULL_DEVICE inline float SmoothActivation(fused::ActivationKind kind, float x) {
+SCULL_NOINLINE SCULL_DEVICE inline float SmoothActivation(fused::ActivationKind kind, float x) {
   using Kind = fused::ActivationKind;
   if (kind == Kind::kSigmoid) return math::Sigmoid<float>()(x);
   if (kind == Kind::kSwish) return math::Silu<float>()(x);

@@ -8,12 +8,6 @@
 
 #include "kernels/common/teams.h"
 
-#ifdef __CUDA_ARCH__
-#define SCULL_UNROLL _Pragma("unroll")
-#else
-#define SCULL_UNROLL
-#endif
-
 namespace scull {
 
 // The neighbouring elements that one thread takes: four where the layout allows, and otherwise one.

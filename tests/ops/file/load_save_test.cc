@@ -120,13 +120,10 @@ TEST_CASE("a slice of a sparse 5 GiB file reads only the slice") {
   const std::string header = std::string(16, '\0') + "\x08\0\0\0\x08\x14\x10\x80\x80\x80\x80\x14"s;
   const std::string path = Put(t.folder / "sparse", header);
   std::filesystem::resize_file(path, header.size() + kSize - 3);
-  std::ofstream(path, std::ios::app) << "end";
-  const auto bytes_read = [] {
-    return std::stoll(Contents("/proc/self/io").substr(sizeof("rchar:")));
-  };
-  const int64_t before = bytes_read();
+  std::ofstream(AsPath(path), std::ios::app) << "end";
+  const int64_t before = BytesRead();
   t.Run("load", {"x"}, {{"file_path", path}, {"seek", kSize - 4}, {"shape", LongList{4}}});
-  CHECK(bytes_read() - before < 1 << 20);
+  CHECK(BytesRead() - before < 1 << 20);
   CHECK(ToVector<uint8_t>(t["x"]) == std::vector<uint8_t>{0, 'e', 'n', 'd'});
 }
 
@@ -226,7 +223,7 @@ TEST_CASE("safetensors are read by name") {
   t.Run("load_combine", types, {{"file_path", path}, {"allow_partial", true}, {"map", true}});
   for (const std::string& type : types) CheckIdentical(t[type], Pattern(DataTypeFromName(type)));
   if (t.place.is_cpu()) {
-    CHECK_THAT(Contents("/proc/self/maps"), Says(path));
+    CHECK(IsInMappedFile(t["uint8"].raw_data()));
     t["uint8"].data<uint8_t>()[0] = 0;
     CHECK(Contents(path) == Contents(Fixture("named.safetensors")));
   }

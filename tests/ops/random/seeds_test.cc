@@ -1,8 +1,5 @@
 // Who draws the same numbers, and who draws others.
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <set>
 
 #include "api/c/scull.h"
@@ -24,21 +21,6 @@ Predictor Seeded(uint64_t seed, bool optimize = true) {
   Predictor dice(kDice, {.optimize = optimize});
   dice.SetSeed(seed);
   return dice;
-}
-
-// What `draw` gives in a forked child.
-Throws InChild(const std::function<Throws()>& draw) {
-  Throws throws(32);
-  const auto bytes = static_cast<ssize_t>(throws.size() * sizeof(int64_t));
-  int ends[2];
-  REQUIRE(pipe(ends) == 0);
-  const pid_t child = fork();
-  if (child == 0) _exit(write(ends[1], draw().data(), bytes) != bytes);
-  close(ends[1]);
-  CHECK(read(ends[0], throws.data(), bytes) == bytes);
-  close(ends[0]);
-  waitpid(child, nullptr, 0);
-  return throws;
 }
 
 TEST_CASE("a seed repeats a predictor's runs, each of which draws anew") {
@@ -68,21 +50,6 @@ TEST_CASE("clones draw other numbers, which their parent's seed repeats") {
   CHECK(std::set(throws.begin(), throws.end()).size() == 4);
   CHECK(family() == throws);
   CHECK(throws.back() == Throw(Seeded(5)));
-}
-
-TEST_CASE("forked children draw other numbers until they are seeded") {
-  Predictor dice = Seeded(5);
-  std::set<Throws> throws{Throw(Seeded(5))};
-  for (int i = 0; i < 2; ++i) {
-    throws.insert(InChild([&] { return Throw(dice); }));
-    throws.insert(InChild([&] { return Throw(dice.Clone()); }));
-  }
-  CHECK(throws.size() == 5);
-  const Throws reseeded = InChild([&] {
-    dice.SetSeed(5);
-    return Throw(dice);
-  });
-  CHECK(reseeded == Throw(dice));
 }
 
 TEST_CASE("an op with a seed of its own always draws the same") {

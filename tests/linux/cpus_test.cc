@@ -3,10 +3,11 @@
 #include <fstream>
 #include <map>
 
-#include "framework/core/cpu_context.h"
+#include "api/lite/power_mode.h"
 #include "tests/testing.h"
 
 using namespace scull;
+using namespace paddle::lite_api;
 
 namespace {
 
@@ -57,11 +58,20 @@ TEST_CASE("a version 1 quota is found in a container that sees only its own grou
 
 TEST_CASE("without control groups there is no quota") { CHECK_FALSE(QuotaIn({})); }
 
-TEST_CASE("no more threads are used than can run, unless that is forced") {
-  const std::vector<int> one_core = {AllowedCpus().front()};
-  CHECK(CPUContext({.threads = 10, .cpus = one_core}).threads() == 10);
-  unsetenv("SCULL_OVERSUBSCRIBE");
-  CHECK(CPUContext({.threads = 10, .cpus = one_core}).threads() == 1);
-  CHECK(CPUContext({.threads = 1000}).threads() == CPUContext({}).threads());
-  setenv("SCULL_OVERSUBSCRIBE", "1", 1);
+TEST_CASE("power modes choose cores by their reported capacity") {
+  const testing::TempFolder cpus;
+  const auto report = [&](const std::vector<int>& capacities) {
+    for (size_t i = 0; i < capacities.size(); ++i) {
+      const std::string core = cpus / ("cpu" + std::to_string(i));
+      std::filesystem::create_directory(core);
+      std::ofstream(core + "/cpu_capacity") << capacities[i] << "\n";
+    }
+  };
+  report({400, 400, 900, 1024});
+  CHECK(CoresFor(LITE_POWER_HIGH, cpus.path()) == std::vector{2, 3});
+  CHECK(CoresFor(LITE_POWER_LOW, cpus.path()) == std::vector{0, 1});
+  CHECK(CoresFor(LITE_POWER_FULL, cpus.path()) == std::vector{0, 1, 2, 3});
+  CHECK(CoresFor(LITE_POWER_NO_BIND, cpus.path()).empty());
+  report({7, 7, 7, 7});
+  CHECK(CoresFor(LITE_POWER_HIGH, cpus.path()) == std::vector{0, 1, 2, 3});
 }
