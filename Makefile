@@ -1,14 +1,22 @@
 # A short front for the CMake presets. CMAKE_FLAGS is passed on when configuring.
 
-BUILD_PACKAGES := g++ cmake ninja-build ccache pkg-config catch2 flatbuffers-compiler \
-  libabsl-dev libcli11-dev libeigen3-dev libflatbuffers-dev libhwy-dev libjpeg-dev \
-  libkissfft-dev libprotobuf-dev libsimdjson-dev libspdlog-dev protobuf-compiler
+TOOLS := g++ cmake ninja-build ccache pkg-config flatbuffers-compiler protobuf-compiler
+LIBRARIES := catch2 libabsl-dev libcli11-dev libeigen3-dev libflatbuffers-dev libhwy-dev \
+  libjpeg-dev libkissfft-dev libprotobuf-dev libsimdjson-dev libspdlog-dev
 # For the command alone. The last five are what the static libarchive needs.
-BUILD_PACKAGES += libvips-dev libyaml-cpp-dev libarchive-dev \
+LIBRARIES += libvips-dev libyaml-cpp-dev libarchive-dev \
   libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev
 TEST_PACKAGES := python3-numpy python3-pil graphviz
+AARCH64_TOOLS := g++-aarch64-linux-gnu qemu-user
+WINDOWS_TOOLS := g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev wine wine64
 
-.PHONY: demo test build configure
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/scull
+export SCULL_AARCH64_DEPENDENCIES ?= $(CACHE)/aarch64
+export SCULL_WINDOWS_DEPENDENCIES ?= $(CACHE)/windows
+CONFIGURE = cmake -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) $(CMAKE_FLAGS) --preset
+TEST = ctest --parallel $$(nproc) --preset
+
+.PHONY: demo test build configure aarch64 test-aarch64 configure-windows windows test-windows packages
 .NOTPARALLEL:
 
 demo: configure
@@ -17,14 +25,41 @@ demo: configure
 	@echo
 	build/release/bin/example_classify examples/digits
 
-test: BUILD_PACKAGES += $(TEST_PACKAGES)
+test test-aarch64 test-windows: TOOLS += $(TEST_PACKAGES)
+
 test: build
-	ctest --preset release --parallel $$(nproc)
+	$(TEST) release
 
 build: configure
 	cmake --build --preset release
 
 configure:
-	@.ci/install $(BUILD_PACKAGES)
-	cmake --preset release -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) \
-	  -DCMAKE_CUDA_COMPILER_LAUNCHER=$$(command -v ccache) $(CMAKE_FLAGS)
+	@.ci/install $(TOOLS) $(LIBRARIES)
+	$(CONFIGURE) release -DCMAKE_CUDA_COMPILER_LAUNCHER=$$(command -v ccache)
+
+aarch64:
+	@.ci/install $(TOOLS) $(AARCH64_TOOLS)
+	platforms/aarch64/fetch_dependencies.sh $(LIBRARIES)
+	$(CONFIGURE) aarch64
+	cmake --build --preset aarch64
+
+test-aarch64: aarch64
+	$(TEST) aarch64
+	$(TEST) aarch64-no-dot-products
+
+configure-windows:
+	@.ci/install $(TOOLS) $(WINDOWS_TOOLS)
+	platforms/windows/build_dependencies.sh
+	$(CONFIGURE) windows
+
+windows: configure-windows
+	cmake --build --preset windows
+
+test-windows: windows
+	platforms/windows/wine.sh --start
+	$(TEST) windows
+
+packages: configure-windows
+	@.ci/install $(LIBRARIES) python3-dev python3-venv unzip
+	platforms/make_packages.sh build/packages
+	platforms/check_packages.sh build/packages

@@ -1,3 +1,15 @@
+# The target system's generators would not run here.
+if(CMAKE_CROSSCOMPILING)
+  foreach(tool protobuf::protoc flatbuffers::flatc)
+    string(REGEX REPLACE ".*:" "" name ${tool})
+    find_program(SCULL_HOST_${name} ${name} REQUIRED)
+    if(NOT TARGET ${tool})
+      add_executable(${tool} IMPORTED)
+      set_target_properties(${tool} PROPERTIES IMPORTED_LOCATION ${SCULL_HOST_${name}})
+    endif()
+  endforeach()
+endif()
+
 set(generated ${PROJECT_BINARY_DIR}/generated/proto)
 file(MAKE_DIRECTORY ${generated})
 

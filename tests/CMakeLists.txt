@@ -41,6 +41,9 @@ file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(system ${scull_other_systems})
   list(FILTER test_files EXCLUDE REGEX "^${system}/")
 endforeach()
+if(NOT LINUX)  # the only system that has back ends for devices
+  list(FILTER test_files EXCLUDE REGEX "^devices/")
+endif()
 foreach(file ${test_files})
   string(REPLACE "/" "_" name ${file})
   string(REPLACE ".cc" "" name ${name})
@@ -59,6 +62,9 @@ endforeach()
 
 # A folder's own CMakeLists.txt adds what its tests need beyond that.
 file(GLOB test_folders CONFIGURE_DEPENDS */CMakeLists.txt)
+if(NOT LINUX)
+  list(FILTER test_folders EXCLUDE REGEX "/tests/(bench|devices)/CMakeLists.txt$")
+endif()
 foreach(list_file ${test_folders})
   get_filename_component(folder ${list_file} DIRECTORY)
   add_subdirectory(${folder})

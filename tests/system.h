@@ -21,6 +21,4 @@ bool IsInMappedFile(const void* address);
 std::vector<int> CoresOfThisThread();
 void KeepThisThreadOn(int core);
 
-bool HasNvidiaDriver();
-
 }  // namespace scull::testing

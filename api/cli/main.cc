@@ -8,6 +8,7 @@
 #include "api/cli/text.h"
 #include "api/plugin.h"
 #include "framework/os/command/process.h"
+#include "framework/os/command/streams.h"
 
 namespace scull::cli {
 namespace {
@@ -235,6 +236,6 @@ class CommandLine {
 }  // namespace scull::cli
 
 int main(int argc, char** argv) {
-  scull::cli::PrintUtf8();
+  scull::cli::SetUpStandardStreams();
   return scull::cli::CommandLine().Main(scull::cli::CommandWords(argc, argv));
 }

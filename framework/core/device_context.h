@@ -111,7 +111,7 @@ class SCULL_API DeviceContextPool {
   void Copy(const DenseTensor& source, const Place& place, DenseTensor* target);
 
   // Makes a pool this thread's Instance() for as long as it lives.
-  class Activation {
+  class SCULL_API Activation {
    public:
     explicit Activation(DeviceContextPool& pool);
     Activation(const Activation&) = delete;

@@ -182,25 +182,25 @@ T Attribute::As() const {
   }
 }
 
-template bool Attribute::As() const;
-template int Attribute::As() const;
-template int64_t Attribute::As() const;
-template float Attribute::As() const;
-template double Attribute::As() const;
-template Scalar Attribute::As() const;
-template DataType Attribute::As() const;
-template BlockIndex Attribute::As() const;
-template std::string Attribute::As() const;
-template std::string_view Attribute::As() const;
-template Ints Attribute::As() const;
-template Reals Attribute::As() const;
-template IntList Attribute::As() const;
-template LongList Attribute::As() const;
-template FloatList Attribute::As() const;
-template std::vector<bool> Attribute::As() const;
-template std::vector<double> Attribute::As() const;
-template std::vector<Scalar> Attribute::As() const;
-template std::vector<std::string> Attribute::As() const;
+template SCULL_API bool Attribute::As() const;
+template SCULL_API int Attribute::As() const;
+template SCULL_API int64_t Attribute::As() const;
+template SCULL_API float Attribute::As() const;
+template SCULL_API double Attribute::As() const;
+template SCULL_API Scalar Attribute::As() const;
+template SCULL_API DataType Attribute::As() const;
+template SCULL_API BlockIndex Attribute::As() const;
+template SCULL_API std::string Attribute::As() const;
+template SCULL_API std::string_view Attribute::As() const;
+template SCULL_API Ints Attribute::As() const;
+template SCULL_API Reals Attribute::As() const;
+template SCULL_API IntList Attribute::As() const;
+template SCULL_API LongList Attribute::As() const;
+template SCULL_API FloatList Attribute::As() const;
+template SCULL_API std::vector<bool> Attribute::As() const;
+template SCULL_API std::vector<double> Attribute::As() const;
+template SCULL_API std::vector<Scalar> Attribute::As() const;
+template SCULL_API std::vector<std::string> Attribute::As() const;
 
 bool operator==(const Attribute& a, const Attribute& b) {
   const auto same_real = [](double x, double y) {

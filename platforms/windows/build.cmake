@@ -15,17 +15,6 @@ add_compile_options(-Wa,-mbig-obj $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-keep-inl
 # As on Linux. The default is a quarter of this.
 add_link_options(LINKER:--stack,8388608)
 
-if(CMAKE_CROSSCOMPILING)
-  foreach(tool protobuf::protoc flatbuffers::flatc)
-    string(REGEX REPLACE ".*:" "" name ${tool})
-    find_program(SCULL_HOST_${name} ${name} REQUIRED)
-    if(NOT TARGET ${tool})
-      add_executable(${tool} IMPORTED)
-      set_target_properties(${tool} PROPERTIES IMPORTED_LOCATION ${SCULL_HOST_${name}})
-    endif()
-  endforeach()
-endif()
-
 # Exceptions and strings pass between our libraries, so they share the compiler's runtime.
 include(GNUInstallDirs)
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -4,31 +4,17 @@
 set -euo pipefail
 
 prefix=${SCULL_WINDOWS_DEPENDENCIES:?name a folder outside the source tree}
-toolchain=$(dirname "$(realpath "$0")")/toolchain.cmake
+here=$(dirname "$(realpath "$0")")
+. "$here/../debian.sh"
 work=$prefix/work
-release=$(. /etc/os-release && echo "$VERSION_CODENAME")
-mkdir -p "$prefix"/{built,include,lib,share/licences} "$work"/apt/{sources,lists/partial}
-
-# The machine's own Debian archives, as sources, in lists that only this script sees.
-apt=(apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts="$work/apt/sources"
-  -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt" -o APT::Sandbox::User="$(id -un)")
-list_sources() {
-  {
-    cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null || true
-  } | sed -nE "s/^deb (.* $release(-updates|-security)? .*)/deb-src \1/p" >"$work/apt/sources.list"
-  if [ -f /etc/apt/sources.list.d/debian.sources ]; then
-    sed 's/^Types:.*/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$work/apt/sources/debian.sources"
-  fi
-  "${apt[@]}" update
-  listed=yes
-}
+mkdir -p "$prefix"/{built,include,lib,share/licences} "$work"
 
 # dependency PACKAGE COMMAND...: runs the command in the package's source.
 dependency() {
   local package=$1 log=$work/$1.log
   shift
   [ ! -e "$prefix/built/$package" ] || return 0
-  [ -n "${listed:-}" ] || list_sources
+  [ -n "${apt:-}" ] || open_archives "$work/apt" deb-src amd64
   echo "Building $package for Windows; its log is $log"
   rm -rf "${work:?}/$package"
   mkdir "$work/$package"
@@ -48,7 +34,7 @@ dependency() {
 
 # with_cmake FOLDER OPTION...
 with_cmake() {
-  cmake -G Ninja -S "$@" -B ../build --toolchain "$toolchain" -DCMAKE_INSTALL_PREFIX="$prefix" \
+  cmake -G Ninja -S "$@" -B ../build --toolchain "$here/toolchain.cmake" -DCMAKE_INSTALL_PREFIX="$prefix" \
     -DCMAKE_INSTALL_LIBDIR:PATH=lib -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
     -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O1 -DNDEBUG" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$(command -v ccache)" \
     -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
@@ -90,6 +76,7 @@ dependency bzip2 plain_c bz2 bzlib.h {blocksort,bzlib,compress,crctable,decompre
 dependency libzstd plain_c zstd "lib/zstd.h lib/zstd_errors.h" -DZSTD_DISABLE_ASM \
   lib/common/{debug,entropy_common,error_private,fse_decompress,xxhash,zstd_common}.c \
   lib/decompress/{huf_decompress,zstd_ddict,zstd_decompress,zstd_decompress_block}.c
+dependency libpng1.6 with_cmake . -DPNG_{EXECUTABLES,SHARED,TESTS}=OFF
 dependency xz-utils with_cmake .
 # It would run a program to learn how zlib is called.
 dependency libarchive with_cmake . -DZLIB_WINAPI=OFF -DZLIB_WINAPI_WITH_LIB="$prefix/lib/libz.a" \

@@ -60,9 +60,9 @@ TEST_CASE("every combined layout is found") {
     m.Add("._"s + program, "\0\5\x16\7"s);
     m.Add(weights + ".info"s, "\x80\2}");
     m.Add(weights, m.a + m.b);
-    const fs::path path = m.Add(program, m.program);
-    for (const std::string& name : std::vector<std::string>{m.folder, m.folder + "/", path,
-                                                            fs::path(path).replace_extension()}) {
+    const std::string path = m.Add(program, m.program);
+    for (const std::string& name : std::vector<std::string>{
+             m.folder, m.folder + "/", path, AsText(AsPath(path).replace_extension())}) {
       m.CheckLoads(name);
     }
     CHECK(OpenModel(path).program.file_permissions.readable == std::vector{m.folder});

@@ -1,6 +1,7 @@
 """pictures_test.py SCULL: what a picture has become when it reaches the model."""
 
 import io
+import os
 import struct
 import sys
 import unittest
@@ -18,6 +19,7 @@ except ImportError:
     sys.exit(77)
 
 IS_ON_PILLOW = Path(SCULL).with_name("read_picture.py").exists()
+FORMATS = os.environ.get("SCULL_PICTURE_FORMATS", "png jpeg bmp webp tiff gif").split()
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 
 
@@ -56,6 +58,8 @@ class Pictures(CommandTest):
         return np.load(self.folder / "output_0.npy")[0].transpose(1, 2, 0)
 
     def reads(self, data, want=None, levels=0):
+        if Image.open(io.BytesIO(data)).format.lower() not in FORMATS:
+            return self.is_refused("reads only JPEG and PNG", data)
         want = as_pillow_shows(data) if want is None else want
         np.testing.assert_allclose(self.fed(data) * 255, want, rtol=0, atol=levels + 0.01)
 
@@ -154,7 +158,7 @@ class Pictures(CommandTest):
         self.refuses(text, "run", CELSIUS, "-i", path)
 
     def test_a_cut_picture_is_refused(self):
-        for kind in ["png", "jpeg", "bmp", "webp", "tiff", "gif"]:
+        for kind in FORMATS:
             data = encoded(Image.fromarray(PIXELS), kind)
             for length in [20, len(data) * 3 // 4]:
                 with self.subTest(kind=kind, length=length):
@@ -185,6 +189,7 @@ class Pictures(CommandTest):
         huge = bmp[:18] + struct.pack("<II", 60000, 50000) + bmp[26:]
         self.is_refused("cannot read the picture", huge)
 
+    @unittest.skipUnless("tiff" in FORMATS, "this build reads no TIFF")
     def test_samples_with_no_known_range_are_refused(self):
         self.is_refused("give it as a .npy", encoded(Image.new("F", (4, 4), 0.5), "tiff"))
 

@@ -1,5 +1,7 @@
 // A device that cannot be used is an error that says why, never a run on the CPU.
 
+#include <dlfcn.h>
+
 #include <cstring>
 
 #include "framework/core/complex_types.h"
@@ -12,15 +14,16 @@ namespace {
 void Open(const Place& place) { Predictor("examples/digits/model", {.place = place}); }
 
 TEST_CASE("an unknown kind of device names the library that would serve it") {
-  CHECK_THROWS_WITH(Open(Place("xpu")), Says("libscull_device_xpu.") && Says("is not beside"));
+  CHECK_THROWS_WITH(Open(Place("xpu")), Says("libscull_device_xpu.so is not beside"));
   CHECK(CodeOf([] { Open(Place("xpu")); }) == StatusCode::kUnavailable);
 }
 
 TEST_CASE("CUDA says what it lacks") {
-  SetEnvironment("CUDA_VISIBLE_DEVICES", "");  // so that this holds on a machine with a GPU too
-  const char* reason = !SCULL_HAS_CUDA     ? "there is no back end for device 'cuda'"
-                       : HasNvidiaDriver() ? "cannot use cuda:0: the NVIDIA driver"
-                                           : "cannot use cuda:0: no NVIDIA driver is installed";
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);  // so that this holds on a machine with a GPU too
+  const bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY) != nullptr;
+  const char* reason = !SCULL_HAS_CUDA ? "there is no back end for device 'cuda'"
+                       : has_driver    ? "cannot use cuda:0: the NVIDIA driver"
+                                       : "cannot use cuda:0: no NVIDIA driver is installed";
   CHECK_THROWS_WITH(Open(CUDAPlace()), Says(reason));
   CHECK(CodeOf([] { Open(CUDAPlace()); }) == StatusCode::kUnavailable);
   CHECK_THROWS_WITH(CopyTo(Noise({1}), CUDAPlace()), Says(reason));

@@ -14,14 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void CheckAgainstPaddle(Predictor predictor, const fs::path& folder) {
-  const std::vector<DenseTensor> outputs = predictor.Run({{"x", ReadNpy(folder / "input_0.npy")}});
+void CheckAgainstPaddle(Predictor predictor, const std::string& folder) {
+  const std::vector<DenseTensor> outputs = predictor.Run({{"x", ReadNpy(folder + "/input_0.npy")}});
   REQUIRE(!outputs.empty());
-  CHECK(!fs::exists(folder / StrCat("output_", outputs.size(), ".npy")));
+  CHECK(!fs::exists(StrCat(folder, "/output_", outputs.size(), ".npy")));
   // Paddle ran the model before Paddle-Lite's converter rounded it to 8 bits.
-  const float tolerance = fs::exists(folder / "rounded") ? 6e-2F : 3e-4F;
+  const float tolerance = fs::exists(folder + "/rounded") ? 6e-2F : 3e-4F;
   for (size_t index = 0; index < outputs.size(); ++index) {
-    const DenseTensor expected = ReadNpy(folder / StrCat("output_", index, ".npy"));
+    const DenseTensor expected = ReadNpy(StrCat(folder, "/output_", index, ".npy"));
     REQUIRE(outputs[index].dims() == expected.dims());
     const std::vector<float> got = ToVector<float>(outputs[index]);
     const std::vector<float> wanted = ToVector<float>(expected);
@@ -37,11 +37,12 @@ void CheckAgainstPaddle(Predictor predictor, const fs::path& folder) {
 
 TEST_CASE("what the real tools write gives Paddle's outputs, and does so once saved again") {
   int count = 0;
-  for (const fs::path folder : fs::directory_iterator("tests/fixtures/writers")) {
-    if (folder.filename().native().starts_with("training")) continue;
+  for (const fs::path entry : fs::directory_iterator("tests/fixtures/writers")) {
+    if (AsText(entry.filename()).starts_with("training")) continue;
+    const std::string folder = AsText(entry);
     INFO(folder);
     for (const bool optimize : {false, true}) {
-      CheckAgainstPaddle(Predictor(folder.native(), {.optimize = optimize}), folder);
+      CheckAgainstPaddle(Predictor(folder, {.optimize = optimize}), folder);
     }
     const testing::TempFolder saved;
     SaveModel(LoadModel(folder), saved / "model");

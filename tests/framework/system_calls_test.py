@@ -9,7 +9,7 @@ LAYERS = ("api", "framework", "kernels", "ops")
 PORTABLE = re.compile(
     r"[^./]+|(absl|CLI|flatbuffers|google|hwy|kissfft|nanobind|pybind11|scull|spdlog|vips"
     r"|yaml-cpp|Eigen)/.*"
-    r"|cub/.*|(archive\w*|cu(blas|da|dnn)\w*|cxxabi|jerror|jpeglib|Python|simdjson|std(def|int|io)|zlib)\.h"
+    r"|cub/.*|(archive\w*|cu(blas|da|dnn)\w*|cxxabi|jerror|jpeglib|png|Python|simdjson|std(def|int|io)|zlib)\.h"
 )
 # What reaches the system with no header of its own.
 SYSTEM = re.compile(

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "framework/formats/byte_source.h"
+#include "framework/os/path.h"
 
 namespace scull::fuzz {
 
@@ -27,7 +28,7 @@ bool Succeeds(FunctionRef<void()> action) try {
 std::vector<std::string> ReadFiles(const std::string& folder, std::string_view ending) {
   std::set<std::string> paths;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    if (entry.path().native().ends_with(ending)) paths.insert(entry.path());
+    if (const std::string path = AsText(entry.path()); path.ends_with(ending)) paths.insert(path);
   }
   std::vector<std::string> files;
   for (const std::string& path : paths) files.push_back(ByteSource::File(path).ReadAll());

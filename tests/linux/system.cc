@@ -1,6 +1,5 @@
 #include "tests/system.h"
 
-#include <dlfcn.h>
 #include <sched.h>
 
 #include <cstdlib>
@@ -53,7 +52,5 @@ void KeepThisThreadOn(int core) {
   CPU_SET(core, &one);
   sched_setaffinity(0, sizeof one, &one);
 }
-
-bool HasNvidiaDriver() { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
 
 }  // namespace scull::testing

@@ -1,4 +1,4 @@
-add_library(scull_op_cases STATIC op_case.cc)
+add_library(scull_op_cases OBJECT op_case.cc)
 target_link_libraries(scull_op_cases PRIVATE scull_options absl::strings simdjson::simdjson)
 # Comparing large results is most of the time that the enlarged cases take.
 target_compile_options(scull_op_cases PRIVATE -O1)

@@ -46,11 +46,11 @@ TEST_CASE("a CPU kernel is in the file named like its op's declaration") {
 }
 
 TEST_CASE("an op has cases and a generator named like its declaration") {
-  const std::filesystem::path fixtures = "tests/fixtures/ops";
+  const std::string fixtures = "tests/fixtures/ops";
   std::map<std::string, std::set<std::string>> folders;  // that hold cases of each op
   for (const OpCase& test : ReadOpCases(fixtures)) {
     const std::string folder =
-        std::filesystem::path(test.where).parent_path().lexically_relative(fixtures);
+        AsText(AsPath(test.where).parent_path().lexically_relative(fixtures));
     INFO(test.where << " is named " << test.name);
     REQUIRE(test.name.starts_with(folder + "/"));
     REQUIRE(std::filesystem::exists("tests/paddle/cases/" + folder + ".py"));

@@ -1,6 +1,5 @@
 #include "tests/ops/op_case.h"
 
-#include <fnmatch.h>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -98,7 +97,7 @@ bool Matches(const std::string& name, const std::string& patterns) {
   const std::vector<std::string> wanted = absl::StrSplit(patterns, ' ', absl::SkipEmpty());
   for (const std::string& pattern : wanted) {
     for (const std::string& part : parts) {
-      if (fnmatch(pattern.c_str(), part.c_str(), 0) == 0) return true;
+      if (FitsPattern(part, pattern)) return true;
     }
   }
   return wanted.empty();
@@ -189,6 +188,16 @@ std::set<std::string> OpCase::OpTypes() const {
   return types;
 }
 
+bool FitsPattern(std::string_view name, std::string_view pattern) {
+  const size_t star = pattern.find('*');
+  if (star == pattern.npos) return name == pattern;
+  if (!name.starts_with(pattern.substr(0, star))) return false;
+  for (size_t rest = star; rest <= name.size(); ++rest) {
+    if (FitsPattern(name.substr(rest), pattern.substr(star + 1))) return true;
+  }
+  return false;
+}
+
 std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& patterns) {
   std::set<std::filesystem::path> paths;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
@@ -203,7 +212,7 @@ std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& pa
       const element json = parser.parse(line);
       if (!Matches(Text(json["name"]), patterns)) continue;
       cases.push_back(ParseCase(json));
-      cases.back().where = StrCat(path.string(), ":", number);
+      cases.back().where = StrCat(path.generic_string(), ":", number);
     }
   }
   return cases;

@@ -32,6 +32,9 @@ struct OpCase {
   std::optional<std::string> error;  // part of the message, if the case must be refused
 };
 
+// In a pattern, * stands for any text.
+bool FitsPattern(std::string_view name, std::string_view pattern);
+
 // The cases beneath a folder that match one of the space-separated patterns, if there are any.
 std::vector<OpCase> ReadOpCases(const std::string& folder, const std::string& patterns = "");
 

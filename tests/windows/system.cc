@@ -56,6 +56,4 @@ std::vector<int> CoresOfThisThread() {
 
 void KeepThisThreadOn(int core) { SetThreadAffinityMask(GetCurrentThread(), KAFFINITY{1} << core); }
 
-bool HasNvidiaDriver() { return LoadLibraryW(L"nvcuda.dll") != nullptr; }
-
 }  // namespace scull::testing

@@ -44,14 +44,7 @@ Image ReadPicture(const std::string& path) try {
   const FileHandle out = FileInMemory();
   const FileHandle said = FileInMemory();
   const std::string reader = AsText(OwnProgramPath().replace_filename("scull-read-picture"));
-  try {
-    SCULL_ENFORCE(RunProgram({reader, StrCat(kMostPixels)}, in, out, said), LastLine(said));
-  } catch (const Error& error) {
-    if (error.code() != StatusCode::kNotFound) throw;
-    Fail(error.code(),
-         "scull-read-picture, which decodes pictures with libvips, is not beside this command. "
-         "Give the input as a .npy file instead");
-  }
+  SCULL_ENFORCE(RunProgram({reader, StrCat(kMostPixels)}, in, out, said), LastLine(said));
   const auto read = [&](void* target, uint64_t count, uint64_t offset) {
     SCULL_ENFORCE(out.Read(offset, target, count) == count, "the decoder gave too little");
   };

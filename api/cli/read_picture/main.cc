@@ -1,116 +1,42 @@
-// scull-read-picture, on libvips. api/cli/pictures/read.cc says what it is given and what it gives.
+// scull-read-picture. api/cli/pictures/read.cc says what it is given and what it gives.
 
-#include <algorithm>
-#include <atomic>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
-#include <stdexcept>
-#include <string>
-#include <vips/vips8>
 
-namespace {
+#include "api/cli/read_picture/decode.h"
+#include "framework/os/command/streams.h"
 
-using namespace std::string_view_literals;
-using vips::VImage;
+namespace scull::cli {
 
-// Some programs write a PNG's Exif chunk after the pixels, and libvips looks only before them.
-void MoveExifForward(std::string& png) {
-  constexpr size_t kFraming = 12;  // a chunk's length, name and checksum
-  size_t pixels = 0;
-  for (size_t start = 8, end = 0; start + kFraming <= png.size(); start = end) {
-    size_t length = 0;
-    for (const unsigned char byte : png.substr(start, 4)) length = length << 8 | byte;
-    end = std::min(start + kFraming + length, png.size());
-    const std::string name = png.substr(start + 4, 4);
-    if (name == "IDAT" && pixels == 0) pixels = start;
-    if (name != "eXIf") continue;
-    if (pixels != 0) std::rotate(png.data() + pixels, png.data() + start, png.data() + end);
-    return;
-  }
+// Image libraries leave memory for the system to free, which a leak checker would report at `exit`.
+void Refuse(const std::string& why) {
+  std::fprintf(stderr, "\n%s\n", why.c_str());
+  std::fflush(stderr);
+  std::_Exit(1);
 }
 
-// The fourth byte of a pixel means nothing in an uncompressed BMP without bit masks.
-bool IsPlainBmp(std::string_view file) {
-  return file.size() > 34 && file.starts_with("BM") && file.substr(30, 4) == "\0\0\0\0"sv;
+void EnforceSize(int64_t height, int64_t width, int64_t most_pixels) {
+  if (height * width <= most_pixels) return;
+  Refuse("it is " + std::to_string(height) + " high and " + std::to_string(width) +
+         " wide, and the limit is " + std::to_string(most_pixels) + " pixels");
 }
 
-// Like the toolkits, this applies no colour profile or gamma, and keeps the high byte of two.
-VImage AsRgbBytes(VImage image, bool may_be_transparent) {
-  const VipsInterpretation space = image.interpretation();
-  if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ ||
-      space == VIPS_INTERPRETATION_LABS) {
-    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
-  }
-  if (image.format() == VIPS_FORMAT_USHORT) image = image.msb();
-  if (image.format() != VIPS_FORMAT_UCHAR) {
-    throw std::runtime_error(
-        "its samples are not of 8 or 16 unsigned bits; give it as a .npy file");
-  }
-  const int colours = space == VIPS_INTERPRETATION_CMYK ? 4 : image.bands() < 3 ? 1 : 3;
-  VImage rgb = colours == 1 ? VImage::bandjoin({image[0], image[0], image[0]})
-                            : image.extract_band(0, VImage::option()->set("n", 3));
-  if (colours == 4) rgb = ((255 - rgb) * (255 - image[3]) / 255).rint();
-  if (may_be_transparent && image.bands() > colours) {
-    rgb = (255 - (255 - rgb) * image[colours] / 255).rint();
-  }
-  return rgb.cast(VIPS_FORMAT_UCHAR);
-}
+}  // namespace scull::cli
 
-// Where a decoder fails, libvips 8.14 may leave the rows black and only log that it did.
-std::atomic<bool> lost_rows = false;
-
-void NoteLostRows(const char* /*domain*/, GLogLevelFlags /*level*/, const char* message,
-                  void* /*data*/) {
-  if (std::string_view(message).starts_with("error in tile")) lost_rows = true;
-}
-
-VImage Decode(const std::string& file, int64_t most_pixels, VipsFailOn fail_on) {
-  const VImage image = VImage::new_from_buffer(
-      file, "", VImage::option()->set("fail_on", fail_on)->set("memory", true));
-  // Only the header has been read so far.
-  if (int64_t{image.width()} * image.height() > most_pixels) {
-    throw std::runtime_error("it is " + std::to_string(image.height()) + " high and " +
-                             std::to_string(image.width()) + " wide, and the limit is " +
-                             std::to_string(most_pixels) + " pixels");
-  }
-  lost_rows = false;
-  VImage pixels = AsRgbBytes(image.autorot(), !IsPlainBmp(file)).copy_memory();
-  if (lost_rows) throw vips::VError();
-  return pixels;
-}
-
-// Cameras' files draw harmless warnings, but libjpeg also only warns of pixels that are lost.
-VImage DecodeWhole(const std::string& file, int64_t most_pixels) try {
-  return Decode(file, most_pixels, VIPS_FAIL_ON_WARNING);
-} catch (const vips::VError& error) {
-  const std::string_view why = error.what();
-  if (why.find("Corrupt JPEG data") != why.npos && why.find("extraneous") == why.npos) throw;
-  vips_error_clear();
-  return Decode(file, most_pixels, VIPS_FAIL_ON_ERROR);
-}
-
-int Convert(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("this is a part of scull; run: scull run MODEL -i FILE");
-  if (VIPS_INIT(argv[0]) != 0) throw vips::VError();
-  g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, NoteLostRows, nullptr);
+int main(int argc, char** argv) try {
+  using namespace scull::cli;
+  if (argc != 2) Refuse("this is a part of scull; run: scull run MODEL -i FILE");
+  SetUpStandardStreams();
   std::ios::sync_with_stdio(false);
-  std::string file = (std::ostringstream() << std::cin.rdbuf()).str();
-  if (file.starts_with("\x89PNG")) MoveExifForward(file);
-  const VImage image = DecodeWhole(file, std::stoll(argv[1]));
-  const int64_t size[] = {image.height(), image.width()};
+  const RgbBytes picture =
+      Decode((std::ostringstream() << std::cin.rdbuf()).str(), std::stoll(argv[1]));
+  const int64_t size[] = {picture.height, picture.width};
   std::fwrite(size, sizeof size, 1, stdout);
-  std::fwrite(image.data(), 3, size[0] * size[1], stdout);
-  return std::fflush(stdout) == 0 ? 0 : 1;
+  std::fwrite(picture.pixels.data(), 1, picture.pixels.size(), stdout);
+  std::_Exit(std::fflush(stdout) == 0 ? 0 : 1);
 } catch (const std::exception& error) {
   const std::string lines = error.what();  // libvips gives the cause first, and then its effects
-  std::fprintf(stderr, "\n%s\n", lines.substr(0, lines.find('\n')).c_str());
-  return 1;
+  scull::cli::Refuse(lines.substr(0, lines.find('\n')));
 }
-
-}  // namespace
-
-// libvips and its modules leave memory for the system to free, which a leak checker would report.
-int main(int argc, char** argv) { std::_Exit(Convert(argc, argv)); }

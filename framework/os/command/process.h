@@ -12,8 +12,6 @@ namespace scull::cli {
 
 // The arguments of main, in UTF-8.
 std::vector<std::string> CommandWords(int count, char** words);
-// Makes the standard streams pass UTF-8 on as it is.
-void PrintUtf8();
 
 std::filesystem::path OwnProgramPath();
 double PeakResidentMib();

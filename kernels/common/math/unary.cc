@@ -3,6 +3,7 @@
 
 #include <numbers>
 
+#include "framework/os/log_gamma.h"
 #include "kernels/common/binary_functors.h"
 #include "kernels/common/nn/activation_functors.h"
 #include "kernels/common/strided.h"
@@ -56,8 +57,7 @@ struct LogGamma {
 #ifdef __CUDA_ARCH__
     return std::lgamma(x);
 #else
-    int sign = 0;
-    return static_cast<T>(lgamma_r(x, &sign));  // std::lgamma writes to a global
+    return static_cast<T>(LogOfGamma(x));
 #endif
   }
 };

@@ -14,8 +14,6 @@ namespace scull::cli {
 
 std::vector<std::string> CommandWords(int count, char** words) { return {words, words + count}; }
 
-void PrintUtf8() {}  // bytes already go out as they are
-
 std::filesystem::path OwnProgramPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 // getrusage would report the peak of the process that started this one, if that was higher.

@@ -2,7 +2,6 @@
 #include <io.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 
 #include "framework/os/command/process.h"
@@ -59,25 +58,6 @@ std::vector<std::string> CommandWords(int, char**) {
   for (int i = 0; i < count; ++i) words.push_back(Narrowed(wide[i]));
   LocalFree(wide);
   return words;
-}
-
-void PrintUtf8() {
-  for (FILE* stream : {stdout, stderr}) {
-    DWORD mode = 0;
-    const auto handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
-    if (GetConsoleMode(handle, &mode)) {
-      SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    } else {
-      _setmode(_fileno(stream), _O_BINARY);
-    }
-  }
-  // The console belongs to the shell, which expects its own code page back.
-  static const UINT earlier_page = GetConsoleOutputCP();
-  SetConsoleOutputCP(CP_UTF8);
-  std::atexit([] {
-    std::fflush(nullptr);
-    SetConsoleOutputCP(earlier_page);
-  });
 }
 
 std::filesystem::path OwnProgramPath() {

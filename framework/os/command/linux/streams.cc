@@ -1,0 +1,7 @@
+#include "framework/os/command/streams.h"
+
+namespace scull::cli {
+
+void SetUpStandardStreams() {}  // they are so already
+
+}  // namespace scull::cli
