@@ -1,13 +1,10 @@
-# The target system's generators would not run here.
-if(CMAKE_CROSSCOMPILING)
-  foreach(tool protobuf::protoc flatbuffers::flatc)
-    string(REGEX REPLACE ".*:" "" name ${tool})
-    find_program(SCULL_HOST_${name} ${name} REQUIRED)
-    if(NOT TARGET ${tool})
-      add_executable(${tool} IMPORTED)
-      set_target_properties(${tool} PROPERTIES IMPORTED_LOCATION ${SCULL_HOST_${name}})
-    endif()
-  endforeach()
+set(protoc protobuf::protoc)
+set(flatc flatbuffers::flatc)
+if(CMAKE_CROSSCOMPILING)  # the target system's would not run here
+  find_program(SCULL_HOST_PROTOC protoc REQUIRED)
+  find_program(SCULL_HOST_FLATC flatc REQUIRED)
+  set(protoc ${SCULL_HOST_PROTOC})
+  set(flatc ${SCULL_HOST_FLATC})
 endif()
 
 set(generated ${PROJECT_BINARY_DIR}/generated/proto)
@@ -15,7 +12,7 @@ file(MAKE_DIRECTORY ${generated})
 
 add_custom_command(
   OUTPUT ${generated}/scull_program.pb.cc ${generated}/scull_program.pb.h
-  COMMAND protobuf::protoc --cpp_out=${generated} -I${CMAKE_CURRENT_SOURCE_DIR} scull_program.proto
+  COMMAND ${protoc} --cpp_out=${generated} -I${CMAKE_CURRENT_SOURCE_DIR} scull_program.proto
   DEPENDS scull_program.proto)
 
 add_library(scull_proto STATIC ${generated}/scull_program.pb.cc)
@@ -24,7 +21,7 @@ target_compile_options(scull_proto PRIVATE -fvisibility=hidden -ffunction-sectio
 
 add_custom_command(
   OUTPUT ${generated}/scull_nb_generated.h
-  COMMAND flatbuffers::flatc --cpp -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/scull_nb.fbs
+  COMMAND ${flatc} --cpp -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/scull_nb.fbs
   DEPENDS scull_nb.fbs)
 
 # Only FlatBuffers' headers are used, so nothing of it is linked.

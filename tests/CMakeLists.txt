@@ -1,5 +1,10 @@
 find_package(Catch2 REQUIRED)
 
+set(test_programs ${PROJECT_BINARY_DIR}/tests)
+if(WIN32)
+  set(test_programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})  # beside the libraries
+endif()
+
 add_library(scull_test_system STATIC ${scull_system}/system.cc)
 target_include_directories(scull_test_system PRIVATE ${PROJECT_SOURCE_DIR})
 
@@ -25,7 +30,7 @@ target_precompile_headers(scull_test_headers PRIVATE
 target_compile_options(scull_test_headers PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 set_target_properties(scull_test_headers PROPERTIES
-  CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${test_programs})
 
 # These call what the shared library does not export, and so link the static one.
 set(inside_tests api_predictor formats_nb formats_tensor_files linux_cpus
@@ -55,7 +60,7 @@ foreach(file ${test_files})
   endif()
   target_precompile_headers(${name} REUSE_FROM scull_test_headers)
   set_target_properties(${name} PROPERTIES
-    CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    CXX_COMPILER_LAUNCHER "${test_launcher}" RUNTIME_OUTPUT_DIRECTORY ${test_programs})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

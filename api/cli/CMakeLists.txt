@@ -18,7 +18,7 @@ target_link_libraries(scull_cli PRIVATE
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 # The shared libarchive brings libxml2 and 30 MB of ICU, for a format that the command does not read.
-find_library(SCULL_STATIC_ARCHIVE libarchive.a HINTS ${archive_LIBDIR})
+find_library(SCULL_STATIC_ARCHIVE NAMES libarchive.a libarchive_static.a HINTS ${archive_LIBDIR})
 if(SCULL_STATIC_ARCHIVE)
   list(REMOVE_ITEM archive_STATIC_LIBRARIES archive acl lz4 xml2)
   target_include_directories(scull_cli SYSTEM PRIVATE ${archive_INCLUDE_DIRS})

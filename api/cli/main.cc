@@ -38,6 +38,7 @@ uint64_t SeedIn(const std::string& text) {
 class CommandLine {
  public:
   CommandLine() {
+    app_.allow_windows_style_options(false);  // a path may start with a slash
     app_.require_subcommand(1);
     app_.set_version_flag("--version", "scull " SCULL_VERSION);
 

@@ -93,8 +93,8 @@ TEST_CASE("a saved model loads again in both formats, and saves again from eithe
   CHECK(predictor->GetParamNames() == FromFolder(kDigits)->GetParamNames());
 
   predictor->SaveOptimizedModel(folder / "protobuf");
-  CHECK(std::filesystem::exists(folder / "protobuf/model"));
-  CHECK(std::filesystem::exists(folder / "protobuf/params"));
+  CHECK(std::filesystem::exists(scull::AsPath(folder / "protobuf/model")));
+  CHECK(std::filesystem::exists(scull::AsPath(folder / "protobuf/params")));
   CheckDigits(*FromFolder(folder / "protobuf"));
 }
 

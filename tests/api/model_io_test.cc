@@ -25,7 +25,7 @@ struct TwoWeights {
     model.program.AddFetch(second, 1);
     model.weights = {{"a", Pattern(DataType::kFloat32)}, {second, Pattern(DataType::kInt64)}};
     program = SerializeProgramDesc(model.program);
-    fs::create_directory(folder);
+    fs::create_directory(AsPath(folder));
   }
   std::string Add(const std::string& name, const std::string& bytes) const {
     return Put(folder + "/" + name, bytes);
@@ -80,7 +80,7 @@ TEST_CASE("a variable's own file is found, but only inside the folder") {
   const TwoWeights escaping("z/../../b");
   escaping.Add("__model__", escaping.program);
   escaping.Add("a", m.a);
-  fs::create_directory(escaping.folder + "/z");
+  fs::create_directory(AsPath(escaping.folder + "/z"));
   Put(escaping.root / "b", m.b);
   CHECK_THROWS_WITH(LoadModel(escaping.folder), Says("leads outside"));
   CHECK_THROWS_WITH(SaveModel(escaping.model, m.root / "out", {WeightsLayout::kSeparate}),
@@ -206,7 +206,7 @@ TEST_CASE("SaveModel writes Paddle's bytes, and no layout hides another") {
   CHECK(Contents(m.root / "separate/b") == m.b);
   m.model.weights.erase("a");
   CHECK_THROWS_WITH(SaveModel(m.model, m.root / "lacking"), Says("'a' has no value"));
-  CHECK_FALSE(fs::exists(m.root / "lacking.pdmodel"));
+  CHECK_FALSE(fs::exists(AsPath(m.root / "lacking.pdmodel")));
 }
 
 TEST_CASE("fp16 leaves alone the weights that it would ruin") {

@@ -58,7 +58,7 @@ class Pictures(CommandTest):
         return np.load(self.folder / "output_0.npy")[0].transpose(1, 2, 0)
 
     def reads(self, data, want=None, levels=0):
-        if Image.open(io.BytesIO(data)).format.lower() not in FORMATS:
+        if "tiff" not in FORMATS and not data.startswith((b"\x89PNG", b"\xff\xd8")):
             return self.is_refused("reads only JPEG and PNG", data)
         want = as_pillow_shows(data) if want is None else want
         np.testing.assert_allclose(self.fed(data) * 255, want, rtol=0, atol=levels + 0.01)

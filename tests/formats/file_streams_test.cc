@@ -34,7 +34,7 @@ TEST_CASE("file streams keep to the permissions") {
   const FilePermissions reader = FilePermissions::ReadBeneath(inside.path());
   CHECK_THROWS_AS(OpenFileStream(outside / "secret", reader), Error);
   CHECK_THROWS_AS(WriteFileStream("new", reader, [](std::ostream&) {}), Error);
-  CHECK_FALSE(std::filesystem::exists(inside / "new"));
+  CHECK_FALSE(std::filesystem::exists(AsPath(inside / "new")));
 }
 
 TEST_CASE("a write that fails leaves the old file") {

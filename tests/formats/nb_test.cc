@@ -133,7 +133,7 @@ TEST_CASE("the two-file form runs") {
   CHECK_THROWS_WITH(Predictor(folder.path()), Says("param.nb"));
   testing::Put(folder / "param.nb", naive::WeightsBytes());
   CheckIsReluOfSum(Predictor(folder.path()));
-  std::filesystem::rename(folder / "param.nb", folder / "other");
+  std::filesystem::rename(AsPath(folder / "param.nb"), AsPath(folder / "other"));
   CheckIsReluOfSum(Predictor(folder / "__model__.nb", {.params = folder / "other"}));
 }
 

@@ -19,7 +19,7 @@ if(SCULL_FUZZERS)
 endif()
 
 # Each targets/NAME.cc becomes the test fuzz_NAME_test, and the libFuzzer program fuzz_NAME.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${test_programs})
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cc)
 foreach(file ${targets})
   get_filename_component(name ${file} NAME_WE)

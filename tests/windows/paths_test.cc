@@ -61,7 +61,7 @@ TEST_CASE("devices, streams and names that Windows would alter are refused") {
   CHECK_THROWS_WITH(f.Run(op, "sub/.. /w"), Says("drops a dot or a space"));
   CHECK_THROWS_WITH(f.Run(op, "sub/w?"), Says("allows none of"));
   CHECK_THROWS_WITH(f.Run(op, "sub/\xc4\xa3\xd0\xcd"), Says("not UTF-8"));
-  CHECK(std::distance(fs::recursive_directory_iterator(f.model), {}) == 2);
+  CHECK(std::distance(fs::recursive_directory_iterator(AsPath(f.model)), {}) == 2);
 }
 
 TEST_CASE("only the host may write a path with two backslashes in front") {
@@ -90,7 +90,7 @@ TEST_CASE("a save that cannot replace a file leaves it whole, and nothing beside
   CHECK_THROWS_WITH(RunFileOp("save", {"x"}, {{"file_path", path}}, f.scope),
                     Says("a program has it open"));
   CHECK(Contents(path) == "old");
-  CHECK(std::distance(fs::directory_iterator(f.other), {}) == 1);
+  CHECK(std::distance(fs::directory_iterator(AsPath(f.other)), {}) == 1);
 }
 
 }  // namespace

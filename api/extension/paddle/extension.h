@@ -45,21 +45,17 @@ using gpuStream_t = cudaStream_t;
 #endif
 
 #include "../../c/plugin.h"
-
-#ifdef __ELF__
-// It is there if the ops are linked into a program that uses Scull.
-extern "C" __attribute__((weak, visibility("default"))) int scull_add_plugin(scull_plugin_entry);
-#endif
+#include "extension/portability.h"
 
 // Each library has its own list of ops, and must not meet another's names or the real Paddle's.
-#pragma GCC visibility push(hidden)
+SCULL_BEGIN_HIDDEN
 #include "extension/dispatch.h"
 #include "extension/op_builder.h"
 #include "extension/ops.h"
 #ifdef PADDLE_WITH_CUDA
 #include "extension/cuda_stream.h"
 #endif
-#pragma GCC visibility pop
+SCULL_END_HIDDEN
 
 // It has a name of its own, so that the same library may also define scull_plugin_init.
 extern "C" SCULL_PLUGIN_EXPORT inline int scull_paddle_ops_init(const scull_plugin_api* api,

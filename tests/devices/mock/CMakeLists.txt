@@ -5,7 +5,7 @@ target_compile_options(scull_device_mock PRIVATE -O1 -fwrapv)
 add_executable(mock_placement_test placement_test.cc)
 target_link_libraries(mock_placement_test PRIVATE scull_testing scull scull_device_mock)
 set_target_properties(mock_placement_test PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  RUNTIME_OUTPUT_DIRECTORY ${test_programs})
 add_test(NAME mock_placement_test COMMAND mock_placement_test
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 

@@ -33,14 +33,14 @@ TEST_CASE("a program from a file writes only where it is allowed") {
   const std::string op = GENERATE("save", "save_combine");
   Folders f;
   CHECK_THROWS_WITH(f.Run(op, "new/w"), Says("may write no file") && Says("--allow-write"));
-  CHECK_FALSE(fs::exists(f.model + "/new"));
+  CHECK_FALSE(fs::exists(AsPath(f.model + "/new")));
 
   f.permissions.writable = {f.model + "/new"};
   CHECK_THROWS_WITH(f.Run(op, "new"), Says("Is a directory"));
   f.Run(op, "new/deep/w");
   CHECK(Contents(f.model + "/new/deep/w") == f.record);
   CHECK_THROWS_WITH(f.Run(op, "new/../../model2/absent"), Says("permission denied"));
-  CHECK_FALSE(fs::exists(f.other + "/absent"));
+  CHECK_FALSE(fs::exists(AsPath(f.other + "/absent")));
 }
 
 TEST_CASE("a folder is not taken for a file") {

@@ -8,7 +8,7 @@ namespace scull::testing {
 struct Folders {
   Folders() {
     for (const std::string& folder : {model + "/sub", other})
-      std::filesystem::create_directories(folder);
+      std::filesystem::create_directories(AsPath(folder));
     for (const std::string& path : {model + "/sub/w", other + "/w"}) Put(path, record);
     TensorIn(scope, "x") = Pattern(DataType::kInt8);
   }

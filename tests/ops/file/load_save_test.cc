@@ -119,7 +119,7 @@ TEST_CASE("a slice of a sparse 5 GiB file reads only the slice") {
   constexpr int64_t kSize = int64_t{5} << 30;
   const std::string header = std::string(16, '\0') + "\x08\0\0\0\x08\x14\x10\x80\x80\x80\x80\x14"s;
   const std::string path = Put(t.folder / "sparse", header);
-  std::filesystem::resize_file(path, header.size() + kSize - 3);
+  std::filesystem::resize_file(AsPath(path), header.size() + kSize - 3);
   std::ofstream(AsPath(path), std::ios::app) << "end";
   const int64_t before = BytesRead();
   t.Run("load", {"x"}, {{"file_path", path}, {"seek", kSize - 4}, {"shape", LongList{4}}});
@@ -194,7 +194,7 @@ TEST_CASE("the combined ops work in memory, with no right to any file") {
   save->file_permissions() = FilePermissions::None();
   save->Run(t.scope, t.place);
   CHECK(t.scope.Var("y")->Get<std::string>() == whole);
-  CHECK_FALSE(std::filesystem::exists(t.file));
+  CHECK_FALSE(std::filesystem::exists(AsPath(t.file)));
 }
 
 TEST_CASE("a lent buffer is read in place, and viewed only if asked") {

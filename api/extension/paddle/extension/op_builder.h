@@ -140,11 +140,8 @@ inline int DeclareNewOps(const scull_plugin_api* table, scull_plugin* plugin) {
 // Nothing loads an op that is linked into a program, so it announces itself. A mistake is reported
 // when the op is first used.
 inline bool TellLinkedScull() {
-#ifdef __ELF__
-  return &scull_add_plugin != nullptr && scull_add_plugin(DeclareNewOps) == 0;
-#else
-  return false;
-#endif
+  const auto add_plugin = SCULL_ADD_PLUGIN_OR_NULL;
+  return add_plugin != nullptr && add_plugin(DeclareNewOps) == 0;
 }
 
 class Builder {
