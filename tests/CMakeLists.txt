@@ -65,6 +65,11 @@ foreach(file ${test_files})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+if(LINUX AND CMAKE_CROSSCOMPILING)
+  # QEMU 7.2 aborts when a forked child starts a thread.
+  set_tests_properties(linux_fork_test PROPERTIES DISABLED ON)
+endif()
+
 # A folder's own CMakeLists.txt adds what its tests need beyond that.
 file(GLOB test_folders CONFIGURE_DEPENDS */CMakeLists.txt)
 if(NOT LINUX)

@@ -36,6 +36,19 @@ std::string Tidied(const fs::path& name) {
   return AsText(("/" / name).lexically_normal().relative_path());
 }
 
+// Its own name, and those that it is a hard and a soft link to. libarchive keeps them whole only in
+// the system's own kind of letter.
+template <typename Letter = fs::path::value_type>
+std::array<const Letter*, 3> NamesOf(archive_entry* entry) {
+  if constexpr (std::is_same_v<Letter, char>) {
+    return {archive_entry_pathname(entry), archive_entry_hardlink(entry),
+            archive_entry_symlink(entry)};
+  } else {
+    return {archive_entry_pathname_w(entry), archive_entry_hardlink_w(entry),
+            archive_entry_symlink_w(entry)};
+  }
+}
+
 class Unpacker {
  public:
   explicit Unpacker(const std::string& path) : file_(ByteSource::File(path)) {
@@ -131,19 +144,17 @@ class Unpacker {
   }
 
   void Read(archive_entry* entry) {
-    const char* written = archive_entry_pathname(entry);
+    const auto [written, hard, soft] = NamesOf(entry);
     const int64_t size = archive_entry_size(entry);
     Count(size);
     if (written == nullptr) return;
-    const char* hard = archive_entry_hardlink(entry);
-    const char* soft = archive_entry_symlink(entry);
-    for (const char* text : {written, hard, soft}) {
-      SCULL_ENFORCE_LE(std::string_view(text ? text : "").size(), kLongestName, "length of a name");
+    for (const auto* text : {written, hard, soft}) {
+      if (text)
+        SCULL_ENFORCE_LE(std::basic_string_view(text).size(), kLongestName, "length of a name");
     }
-    const std::string name = Tidied(AsPath(written));
+    const std::string name = Tidied(written);
     if (hard || soft) {
-      links_.emplace_back(name,
-                          Tidied(hard ? AsPath(hard) : AsPath(name).parent_path() / AsPath(soft)));
+      links_.emplace_back(name, Tidied(hard ? hard : AsPath(name).parent_path() / soft));
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       std::string& bytes = files_[name] = {};
       bytes.reserve(size);

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "framework/core/device_registry.h"
-#include "framework/os/thread_end.h"
+#include "framework/os/threads.h"
 
 namespace scull {
 namespace {

@@ -13,6 +13,7 @@
 #include "framework/core/error.h"
 #include "framework/os/cpus.h"
 #include "framework/os/fork.h"
+#include "framework/os/threads.h"
 
 namespace scull {
 namespace {
@@ -51,7 +52,8 @@ class ThreadPool::Crew {
   ~Crew() {
     stopping_ = true;
     Announce();
-    for (std::thread& thread : threads_) thread.join();
+    while (retired_ < std::ssize(threads_)) std::this_thread::yield();
+    for (std::thread& thread : threads_) LetEnd(thread);
   }
 
   void Start(const std::vector<int>& cpus) {
@@ -59,6 +61,7 @@ class ThreadPool::Crew {
       threads_.emplace_back([this, worker, cpus] {
         PinThisThread(cpus);
         Serve(worker);
+        ++retired_;
       });
     }
   }
@@ -135,6 +138,7 @@ class ThreadPool::Crew {
   std::atomic<int> door_ = 0;  // kOpen while a job may be joined, plus the workers inside
   std::atomic<uint64_t> job_number_ = 0;
   std::atomic<int> sleepers_ = 0;
+  std::atomic<int> retired_ = 0;  // workers that will not touch the crew again
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable wake_;

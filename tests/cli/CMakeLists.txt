@@ -9,18 +9,19 @@ find_program(SCULL_PYTHON python3 VALIDATOR scull_has_numpy)
 set(command $<TARGET_FILE:scull_cli>)
 if(CMAKE_CROSSCOMPILING)
   set(folder ${CMAKE_CURRENT_BINARY_DIR})
-  function(scull_emulate script program)
-    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
-    file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec '${emulator}' '${program}' \"$@\"\n"
+  function(scull_write_launcher script)
+    list(JOIN ARGN "' '" words)
+    file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec '${words}' \"$@\"\n"
          FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endfunction()
   if(LINUX)
     # A program under QEMU starts others without it, so a copy finds a script as its picture reader.
     add_custom_target(emulated_command ALL ${CMAKE_COMMAND} -E copy_if_different ${command} ${folder})
-    scull_emulate(${folder}/scull-read-picture $<TARGET_FILE:scull-read-picture>)
+    scull_write_launcher(${folder}/scull-read-picture
+      qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT} $<TARGET_FILE:scull-read-picture>)
     set(command ${folder}/scull)
   endif()
-  scull_emulate(${folder}/scull.sh ${command})
+  scull_write_launcher(${folder}/scull.sh ${CMAKE_CROSSCOMPILING_EMULATOR} ${command})
   set(command ${folder}/scull.sh)
 endif()
 
@@ -36,6 +37,7 @@ function(scull_add_cli_test name script)
 endfunction()
 
 scull_add_cli_test(cli_test cli_test.py)
+set_tests_properties(cli_test PROPERTIES ENVIRONMENT SCULL_SYSTEM=${scull_system})
 scull_add_cli_test(corpus_1_thread corpus_test.py --threads 1)
 scull_add_cli_test(corpus_2_threads corpus_test.py --threads 2)
 scull_add_cli_test(corpus_plain corpus_test.py --no-optimize)

@@ -1,6 +1,7 @@
 """cli_test.py SCULL: the command's contracts, as a script that calls it would rely on them."""
 
 import json
+import os
 import shutil
 import unittest
 from pathlib import Path
@@ -179,6 +180,7 @@ class CommandLine(CommandTest):
         self.assertNotIn("batch_norm", self.succeeds("graph", DIGITS / "model", "--optimized"))
         self.assertEqual(self.succeeds("graph", CELSIUS).count("->"), 2)
 
+    @unittest.skipIf(os.environ.get("SCULL_SYSTEM") == "windows", "Wine has no Graphviz")
     @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
     def test_names_stay_text_in_a_drawing(self):
         drawing = self.folder / "new" / '$(false) "x".svg'

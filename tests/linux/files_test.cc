@@ -74,6 +74,17 @@ TEST_CASE("a save follows a link, and keeps the file's mode") {
   CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }
 
+TEST_CASE("tensors that are mapped from a file can be saved over it") {
+  Folders f;
+  const std::string path = f.root / "w";
+  for (int turn = 0; turn < 2; ++turn) {
+    RunFileOp("save_combine", {"x"}, {{"file_path", path}, {"format", "safetensors"}}, f.scope);
+    RunFileOp("load_combine", {"x"}, {{"file_path", path}, {"map", true}}, f.scope);
+    CHECK(IsInMappedFile(TensorIn(f.scope, "x").raw_data()));
+    CheckIdentical(TensorIn(f.scope, "x"), Pattern(DataType::kInt8));
+  }
+}
+
 // A limit on file size makes a write fail as a full disk does, or kills the writer at that byte.
 TEST_CASE("a save that fails or is killed leaves the old file whole") {
   const bool is_killed = GENERATE(false, true);

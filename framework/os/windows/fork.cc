@@ -1,10 +1,16 @@
 #include "framework/os/fork.h"
 
-// Windows has no forks.
+#include "framework/os/windows/api.h"
 
 namespace scull {
 
-int ForkGeneration() { return 0; }
+// Windows has no forks. But at exit it kills all other threads before it destroys the libraries'
+// globals, and those then find what they would in a child.
+int ForkGeneration() {
+  static const auto is_exiting = reinterpret_cast<BOOLEAN(WINAPI*)()>(reinterpret_cast<void*>(
+      GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress")));
+  return is_exiting() ? 1 : 0;
+}
 
 ForkDelay::ForkDelay() = default;
 ForkDelay::~ForkDelay() = default;

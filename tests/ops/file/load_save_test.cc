@@ -40,8 +40,8 @@ struct OnEachPlace {
   Place place;
   DeviceContextPool contexts{{.threads = 3}};
   DeviceContextPool::Activation activation{contexts};
-  Scope scope = {};
   TempFolder folder = {};
+  Scope scope = {};  // goes first, because Windows will not remove a file that is mapped
   std::string file = folder / "模型 文件/new file";
 };
 
@@ -141,6 +141,7 @@ TEST_CASE("tensors of awkward sizes cross threads and staging buffers") {
     t[names.emplace_back(StrCat(names.size()))] = CopyTo(tensor, t.place);
   const Warnings warnings;
   for (const char* format : {"records", "safetensors"}) {
+    t.file += format;  // the last one is still mapped
     t.Run("save_combine", names, {{"file_path", t.file}, {"format", format}});
     for (const bool map : {false, true}) {
       t.Run("load_combine", names, {{"file_path", t.file}, {"map", map}});

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,7 +15,10 @@ namespace scull::cli {
 
 std::vector<std::string> CommandWords(int count, char** words) { return {words, words + count}; }
 
-std::filesystem::path OwnProgramPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
+// /proc/self/exe would be the loader, if the program was started through that.
+std::filesystem::path OwnProgramPath() {
+  return std::filesystem::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+}
 
 // getrusage would report the peak of the process that started this one, if that was higher.
 double PeakResidentMib() {

@@ -1,4 +1,4 @@
-#include "framework/os/thread_end.h"
+#include "framework/os/threads.h"
 
 #include <vector>
 
@@ -8,5 +8,7 @@ void KeepUntilThreadEnds(std::shared_ptr<void> object) {
   thread_local std::vector<std::shared_ptr<void>> kept;
   kept.push_back(std::move(object));
 }
+
+void LetEnd(std::thread& thread) { thread.join(); }
 
 }  // namespace scull

@@ -1,0 +1,5 @@
+if(WIN32)
+  add_library(wrapper MODULE wrapper.cc)
+  target_link_libraries(wrapper PRIVATE scull scull_options)
+  add_dependencies(windows_unloading_test wrapper)
+endif()
