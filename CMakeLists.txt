@@ -118,6 +118,11 @@ add_subdirectory(ops)
 add_subdirectory(kernels)
 add_subdirectory(api)
 
+# A package that holds copies of its dependencies must hold their licences.
+if(scull_dependency_licences)
+  install(DIRECTORY ${scull_dependency_licences} DESTINATION share/doc/scull)
+endif()
+
 # With sanitizers, optimising these would take far longer than the tests spend in them.
 foreach(target scull_ops scull_image_ops scull_common_kernels scull_cpu_kernels scull_numeric
     scull_api scull_plugin_table scull_cli)

@@ -8,11 +8,11 @@ LIBRARIES += libvips-dev libyaml-cpp-dev libarchive-dev \
   libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev
 TEST_PACKAGES := python3-numpy python3-pil graphviz
 AARCH64_TOOLS := g++-aarch64-linux-gnu qemu-user
-WINDOWS_TOOLS := g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev wine wine64
+WINDOWS_TOOLS := g++-mingw-w64-x86-64-posix dpkg-dev wine wine64
 
-CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/scull
-export SCULL_AARCH64_DEPENDENCIES ?= $(CACHE)/aarch64
-export SCULL_WINDOWS_DEPENDENCIES ?= $(CACHE)/windows
+# A wheel is made for each. That for Python 3.12 or later serves all those versions.
+PYTHONS := /usr/bin/python3
+
 CONFIGURE = cmake -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) $(CMAKE_FLAGS) --preset
 TEST = ctest --parallel $$(nproc) --preset
 
@@ -49,7 +49,7 @@ test-aarch64: aarch64
 
 configure-windows:
 	@.ci/install $(TOOLS) $(WINDOWS_TOOLS)
-	platforms/windows/build_dependencies.sh
+	platforms/build_dependencies.sh windows
 	$(CONFIGURE) windows
 
 windows: configure-windows
@@ -60,6 +60,8 @@ test-windows: windows
 	$(TEST) windows
 
 packages: configure-windows
-	@.ci/install $(LIBRARIES) python3-dev python3-venv unzip
-	platforms/make_packages.sh build/packages
-	platforms/check_packages.sh build/packages
+	@.ci/install python3-dev python3-venv
+	platforms/build_dependencies.sh linux
+	$(CONFIGURE) package
+	platforms/make_packages.sh $(PYTHONS)
+	platforms/check_packages.sh $(PYTHONS)

@@ -1,5 +1,6 @@
 # Functions that fetch from the machine's own Debian archives, and install nothing on the machine.
 
+dependencies=${SCULL_DEPENDENCIES:-$HOME/.cache/scull}
 release=$(. /etc/os-release && echo "$VERSION_CODENAME")
 
 # open_archives FOLDER deb|deb-src ARCHITECTURE: sets `apt` to an apt-get that keeps all its state in

@@ -1,7 +1,7 @@
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core arrays.cc device_arrays.cc module.cc predictor.cc python_op.cc)
+nanobind_add_module(_core STABLE_ABI arrays.cc device_arrays.cc module.cc predictor.cc python_op.cc)
 target_link_libraries(_core PRIVATE scull scull_options)
 
 # The wheel keeps the shared library under its own name, so that plug-ins find it already loaded.

@@ -25,9 +25,3 @@ foreach(library libgcc_s_seh-1.dll libstdc++-6.dll libwinpthread-1.dll)
     COMMAND_ERROR_IS_FATAL ANY)
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${library} TYPE BIN)
 endforeach()
-
-# The package holds copies of its dependencies, and so must hold their licences.
-find_path(SCULL_DEPENDENCY_LICENCES protobuf.txt PATH_SUFFIXES licences PATHS /share)
-if(SCULL_DEPENDENCY_LICENCES)
-  install(DIRECTORY ${SCULL_DEPENDENCY_LICENCES} TYPE DOC)
-endif()

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs a Windows program under Wine, with settings of its own and no desktop.
-export WINEPREFIX="${WINEPREFIX:-${XDG_CACHE_HOME:-$HOME/.cache}/scull/wine}"
+export WINEPREFIX="${WINEPREFIX:-${SCULL_DEPENDENCIES:-$HOME/.cache/scull}/wine}"
 export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
 export LC_ALL=C.UTF-8  # how Wine spells the names of files
 unset DISPLAY
@@ -12,4 +12,5 @@ if [ "$1" = --start ]; then
   wineserver --persistent=120 || true
   exec wine64 wineboot </dev/null >/dev/null 2>&1
 fi
+[ "$1" != --stop ] || exec wineserver --kill
 exec wine64 "$@"

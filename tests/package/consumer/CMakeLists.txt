@@ -2,16 +2,14 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer C CXX)
 
-find_package(scull REQUIRED COMPONENTS static)
+find_package(scull REQUIRED)
 
-# Written for Paddle-Lite, in its C++11, and linked both ways.
+# Written for Paddle-Lite, in its C++11.
 add_library(lite_app OBJECT lite_app.cc)
 set_target_properties(lite_app PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 target_link_libraries(lite_app PRIVATE scull::lite)
 add_executable(lite_shared $<TARGET_OBJECTS:lite_app>)
 target_link_libraries(lite_shared PRIVATE scull::lite)
-add_executable(lite_static $<TARGET_OBJECTS:lite_app>)
-target_link_libraries(lite_static PRIVATE scull::lite_static)
 
 # Written for Paddle Inference, in C++14 and in C.
 add_library(inference_app OBJECT inference_app.cc)
@@ -19,8 +17,6 @@ set_target_properties(inference_app PROPERTIES CXX_STANDARD 14 CXX_EXTENSIONS OF
 target_link_libraries(inference_app PRIVATE scull::inference)
 add_executable(inference_shared $<TARGET_OBJECTS:inference_app>)
 target_link_libraries(inference_shared PRIVATE scull::inference)
-add_executable(inference_static $<TARGET_OBJECTS:inference_app>)
-target_link_libraries(inference_static PRIVATE scull::inference_static)
 add_executable(inference_from_c inference_from_c.c)
 set_target_properties(inference_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(inference_from_c PRIVATE scull::inference_c)
@@ -32,18 +28,12 @@ target_link_libraries(paddle_ops PRIVATE scull::extension)
 add_library(paddle_plugin MODULE $<TARGET_OBJECTS:paddle_ops>)
 add_executable(with_ops_shared $<TARGET_OBJECTS:inference_app> $<TARGET_OBJECTS:paddle_ops>)
 target_link_libraries(with_ops_shared PRIVATE scull::inference)
-add_executable(with_ops_static $<TARGET_OBJECTS:inference_app> $<TARGET_OBJECTS:paddle_ops>)
-target_link_libraries(with_ops_static PRIVATE scull::inference_static)
 add_executable(with_ops_from_c inference_from_c.c $<TARGET_OBJECTS:paddle_ops>)
 target_link_libraries(with_ops_from_c PRIVATE scull::inference_c)
 
 add_executable(from_c from_c.c)
 set_target_properties(from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(from_c PRIVATE scull::c)
-
-find_package(spdlog REQUIRED)
-add_executable(busy_host busy_host.cc)
-target_link_libraries(busy_host PRIVATE scull::scull protobuf::libprotobuf spdlog::spdlog)
 
 add_executable(same_values same_values.cc)
 add_executable(plugin_host plugin_host.cc)
@@ -57,3 +47,20 @@ foreach(plugin clash dead_relu other_abi)
   target_link_libraries(${plugin} PRIVATE scull::scull)
 endforeach()
 target_compile_definitions(other_abi PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
+
+if(SHARED_ONLY)
+  return()
+endif()
+
+# These need the dependencies too.
+find_package(scull REQUIRED COMPONENTS static)
+add_executable(lite_static $<TARGET_OBJECTS:lite_app>)
+target_link_libraries(lite_static PRIVATE scull::lite_static)
+add_executable(inference_static $<TARGET_OBJECTS:inference_app>)
+target_link_libraries(inference_static PRIVATE scull::inference_static)
+add_executable(with_ops_static $<TARGET_OBJECTS:inference_app> $<TARGET_OBJECTS:paddle_ops>)
+target_link_libraries(with_ops_static PRIVATE scull::inference_static)
+
+find_package(spdlog REQUIRED)
+add_executable(busy_host busy_host.cc)
+target_link_libraries(busy_host PRIVATE scull::scull protobuf::libprotobuf spdlog::spdlog)

@@ -1,13 +1,25 @@
 #!/usr/bin/env bash
-# Builds Scull's dependencies for Windows from Debian's source packages, as static libraries in the
-# folder that SCULL_WINDOWS_DEPENDENCIES names. What is there already is not built again.
+# Builds Scull's dependencies from Debian's source packages, as static libraries outside the tree.
+# What is there already is not built again.
+#
+#   platforms/build_dependencies.sh linux|windows
 set -euo pipefail
 
-prefix=${SCULL_WINDOWS_DEPENDENCIES:?name a folder outside the source tree}
+system=${1:?name a system: linux or windows}
 here=$(dirname "$(realpath "$0")")
-. "$here/../debian.sh"
+. "$here/debian.sh"
+prefix=$dependencies/$system
 work=$prefix/work
 mkdir -p "$prefix"/{built,include,lib,share/licences} "$work"
+
+cc=(gcc -fPIC) ar=ar
+if [ "$system" = windows ]; then
+  cc=(x86_64-w64-mingw32-gcc-posix) ar=x86_64-w64-mingw32-ar
+  # The package holds the compiler's runtime too.
+  for package in gcc-mingw-w64-base mingw-w64-common; do
+    cp "/usr/share/doc/$package/copyright" "$prefix/share/licences/$package.txt"
+  done
+fi
 
 # dependency PACKAGE COMMAND...: runs the command in the package's source.
 dependency() {
@@ -15,7 +27,7 @@ dependency() {
   shift
   [ ! -e "$prefix/built/$package" ] || return 0
   [ -n "${apt:-}" ] || open_archives "$work/apt" deb-src amd64
-  echo "Building $package for Windows; its log is $log"
+  echo "Building $package for $system; its log is $log"
   rm -rf "${work:?}/$package"
   mkdir "$work/$package"
   (
@@ -34,10 +46,10 @@ dependency() {
 
 # with_cmake FOLDER OPTION...
 with_cmake() {
-  cmake -G Ninja -S "$@" -B ../build --toolchain "$here/toolchain.cmake" -DCMAKE_INSTALL_PREFIX="$prefix" \
+  cmake -G Ninja -S "$@" -B ../build --toolchain "$here/$system/toolchain.cmake" -DCMAKE_INSTALL_PREFIX="$prefix" \
     -DCMAKE_INSTALL_LIBDIR:PATH=lib -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
-    -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O1 -DNDEBUG" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$(command -v ccache)" \
-    -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
+    -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$(command -v ccache)" \
+    -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
   cmake --build ../build --parallel "$(nproc)" --target install
 }
 
@@ -46,17 +58,10 @@ plain_c() {
   local library=$1 headers
   read -ra headers <<<"$2"
   shift 2
-  x86_64-w64-mingw32-gcc-posix -O2 -c "$@"
-  x86_64-w64-mingw32-ar rcs "$prefix/lib/lib$library.a" ./*.o
+  "${cc[@]}" -O2 -c "$@"
+  $ar rcs "$prefix/lib/lib$library.a" ./*.o
   cp "${headers[@]}" "$prefix/include"
 }
-
-# Debian has these built for Windows already. Only zlib's static library is wanted.
-for package in gcc-mingw-w64-base mingw-w64-common libz-mingw-w64-dev; do
-  cp "/usr/share/doc/$package/copyright" "$prefix/share/licences/$package.txt"
-done
-cp -p /usr/x86_64-w64-mingw32/lib/libz.a "$prefix/lib"
-cp -p /usr/x86_64-w64-mingw32/include/{zconf,zlib}.h "$prefix/include"
 
 dependency abseil with_cmake . -DABSL_PROPAGATE_CXX_STD=ON
 dependency protobuf with_cmake . -Dprotobuf_{BUILD_TESTS,BUILD_PROTOC_BINARIES,WITH_ZLIB}=OFF
@@ -72,6 +77,8 @@ dependency kissfft install -D kissfft.hh "$prefix/include/kissfft/kissfft.hh"
 # For the command.
 dependency cli11 with_cmake . -DCLI11_BUILD_{DOCS,EXAMPLES,TESTS}=OFF
 dependency yaml-cpp with_cmake . -DYAML_CPP_BUILD_{CONTRIB,TESTS,TOOLS}=OFF -DCMAKE_UNITY_BUILD=ON
+dependency zlib plain_c z "zlib.h zconf.h" -DHAVE_UNISTD_H \
+  {adler32,compress,crc32,deflate,gz{close,lib,read,write},inf{fast,late,trees},trees,uncompr,zutil}.c
 dependency bzip2 plain_c bz2 bzlib.h {blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c
 dependency libzstd plain_c zstd "lib/zstd.h lib/zstd_errors.h" -DZSTD_DISABLE_ASM \
   lib/common/{debug,entropy_common,error_private,fse_decompress,xxhash,zstd_common}.c \
@@ -80,7 +87,7 @@ dependency libpng1.6 with_cmake . -DPNG_{EXECUTABLES,SHARED,TESTS}=OFF
 dependency xz-utils with_cmake .
 # It would run a program to learn how zlib is called.
 dependency libarchive with_cmake . -DZLIB_WINAPI=OFF -DZLIB_WINAPI_WITH_LIB="$prefix/lib/libz.a" \
-  -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
+  -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,NETTLE,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
 
 # For the tests.
-dependency catch2 with_cmake . -DCATCH_BUILD_STATIC_LIBRARY=ON -DCATCH_{BUILD_TESTING,INSTALL_DOCS}=OFF
+[ "$system" = linux ] || dependency catch2 with_cmake . -DCATCH_BUILD_STATIC_LIBRARY=ON -DCATCH_{BUILD_TESTING,INSTALL_DOCS}=OFF
