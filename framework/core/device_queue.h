@@ -9,13 +9,6 @@
 
 namespace scull {
 
-// Work that can be queued again at the cost of one call.
-class Recording {
- public:
-  virtual ~Recording() = default;
-  virtual void Replay() = 0;
-};
-
 class DeviceQueue {
  public:
   // The device's own handle, such as a cudaStream_t.
@@ -23,13 +16,6 @@ class DeviceQueue {
   // Once it is freed, its memory is not reused until the device's default stream has caught up, so
   // another library may let go of it with work still queued there.
   virtual std::shared_ptr<Buffer> NewBufferForOthers(size_t bytes) = 0;
-
-  // Between these calls work is noted and not run. What cannot be noted throws: a wait, a copy to
-  // the host, a new buffer. Then the recording has to be dropped.
-  virtual bool can_record() const = 0;
-  virtual void BeginRecording() = 0;
-  virtual std::unique_ptr<Recording> EndRecording() = 0;
-  virtual void DropRecording() noexcept = 0;
 
  protected:
   ~DeviceQueue() = default;

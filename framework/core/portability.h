@@ -22,6 +22,8 @@
 #define SCULL_ABI_TAG(tag) [[gnu::abi_tag(tag)]]
 // Defines a function that runs before the static initialisers of ordinary code.
 #define SCULL_BEFORE_STATICS(name) [[gnu::constructor(101)]] void name()
+// An array of vectors stays in registers only if every loop over it is unrolled.
+#define SCULL_UNROLL _Pragma("GCC unroll 36")
 #define SCULL_PREFETCH(address) __builtin_prefetch(address)
 #define SCULL_PREFETCH_TO_SECOND_LEVEL(address) __builtin_prefetch(address, 0, 2)
 // After these, the optimiser knows nothing of the variable's value.
@@ -37,19 +39,11 @@
   __pragma(init_seg(lib)) void name();              \
   const bool scull_has_run_##name = (name(), true); \
   void name()
+#define SCULL_UNROLL
 #define SCULL_PREFETCH(address) static_cast<void>(address)
 #define SCULL_PREFETCH_TO_SECOND_LEVEL(address) static_cast<void>(address)
 #define SCULL_HIDE_IN_REGISTER(variable) static_cast<void>(variable)
 #define SCULL_HIDE_IN_MEMORY(variable) static_cast<void>(variable)
-#endif
-
-// An array stays in registers only if every loop over it is unrolled.
-#if defined(__CUDA_ARCH__)
-#define SCULL_UNROLL _Pragma("unroll")
-#elif (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDACC__)
-#define SCULL_UNROLL _Pragma("GCC unroll 36")
-#else
-#define SCULL_UNROLL
 #endif
 
 // For a constant that must stay in the file although nothing refers to it.

@@ -79,16 +79,9 @@ Arena::Slot& Arena::ChooseSlot(const DeviceContext& device, size_t bytes) {
   return too_small ? *too_small : slots_.emplace_back(Slot{&device, nullptr});
 }
 
-void Arena::Empty(Slot& slot) {
+void Arena::Grow(Slot& slot, size_t bytes) {
   bytes_held_[slot.device] -= SizeOf(slot.buffer);
   slot.buffer.reset();
-  if (!slot.device->place().is_cpu()) ++generation_;
-}
-
-void Arena::Grow(Slot& slot, size_t bytes) {
-  if (is_pinned_ && !slot.device->place().is_cpu())
-    Fail(StatusCode::kInternal, "a pinned slot cannot grow");
-  Empty(slot);
   const size_t total = bytes_held_[slot.device] + bytes;
   if (std::cmp_greater(total, max_bytes_)) {
     Fail(StatusCode::kResourceExhausted, "the run needs at least ", total,
@@ -98,12 +91,9 @@ void Arena::Grow(Slot& slot, size_t bytes) {
   bytes_held_[slot.device] += slot.buffer->size;
 }
 
-bool Arena::IsSlot(const std::shared_ptr<Buffer>& buffer) const {
-  return std::ranges::find(slots_, buffer, &Slot::buffer) != slots_.end();
-}
-
 bool Arena::HasSlotToItself(const DenseTensor& tensor) const {
-  return tensor.buffer().use_count() == 2 && IsSlot(tensor.buffer());
+  return tensor.buffer().use_count() == 2 &&
+         std::ranges::find(slots_, tensor.buffer(), &Slot::buffer) != slots_.end();
 }
 
 bool Arena::IsSoleUser(const DenseTensor& tensor) const {
@@ -132,30 +122,15 @@ void Arena::BeginRun() {
   earlier_needs_[0] = NeedOfLastRun();
   for (Slot& slot : slots_) {
     slot.needed = 0;
-    if (!IsFree(slot.buffer)) Empty(slot);
+    if (IsFree(slot.buffer)) continue;
+    bytes_held_[slot.device] -= slot.buffer->size;
+    slot.buffer.reset();
   }
 }
 
 void Arena::Clear() {
-  for (Slot& slot : slots_) Empty(slot);
-}
-
-std::vector<int64_t> Arena::HoldersOfDeviceSlots() const {
-  std::vector<int64_t> holders;
-  for (const Slot& slot : slots_) {
-    if (!slot.device->place().is_cpu()) holders.push_back(slot.buffer.use_count());
-  }
-  return holders;
-}
-
-std::vector<size_t> Arena::Needs() const {
-  std::vector<size_t> needs;
-  for (const Slot& slot : slots_) needs.push_back(slot.needed);
-  return needs;
-}
-
-void Arena::NoteNeeds(std::span<const size_t> needs) {
-  for (size_t i = 0; i < needs.size(); ++i) slots_[i].needed = std::max(slots_[i].needed, needs[i]);
+  for (Slot& slot : slots_) slot.buffer.reset();
+  bytes_held_.clear();
 }
 
 }  // namespace scull

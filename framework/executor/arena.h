@@ -45,7 +45,6 @@ class Arena {
   // Where the CPU's lasting buffers come from, if not from its context.
   void set_lasting_source(detail::BufferSource* source) { lasting_source_ = source; }
 
-  bool IsSlot(const std::shared_ptr<Buffer>& buffer) const;
   // Whether the tensor's buffer is one of the slots, and no other tensor holds it.
   bool HasSlotToItself(const DenseTensor& tensor) const;
   // The same, or else it owns memory that nothing else holds.
@@ -57,15 +56,6 @@ class Arena {
   bool IsOversized() const;
   void Clear();
 
-  // For replaying a device's work. The generation changes when one of its slots moves.
-  uint64_t generation() const { return generation_; }
-  // While they are pinned, a request that would move one throws.
-  void PinDeviceSlots(bool pinned) { is_pinned_ = pinned; }
-  std::vector<int64_t> HoldersOfDeviceSlots() const;
-  // What this run has asked of each slot so far, and the means to say that it has asked it again.
-  std::vector<size_t> Needs() const;
-  void NoteNeeds(std::span<const size_t> needs);
-
  private:
   class Source;
 
@@ -73,14 +63,11 @@ class Arena {
   Slot& ChooseSlot(const DeviceContext& device, size_t bytes);
   size_t NeedOfLastRun() const;
   void Grow(Slot& slot, size_t bytes);
-  void Empty(Slot& slot);
 
   Leases* leases_ = nullptr;
   size_t next_lease_ = 0;
   detail::BufferSource* lasting_source_ = nullptr;
   int64_t max_bytes_;
-  uint64_t generation_ = 0;
-  bool is_pinned_ = false;
   std::deque<Slot> slots_;
   size_t next_search_ = 0;  // where among the older slots the next search starts
   std::map<const DeviceContext*, size_t> bytes_held_;

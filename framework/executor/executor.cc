@@ -1,7 +1,6 @@
 #include "framework/executor/executor.h"
 
 #include "framework/executor/liveness.h"
-#include "framework/executor/replayer.h"
 #include "framework/registry/bound_op.h"
 #include "framework/registry/op_error.h"
 
@@ -67,7 +66,6 @@ Executor::Executor(const Program& program, Scope& scope, Options options)
   }
   MakeVariables(program);
   BindSteps(program, options.kept);
-  MakeReplayer();
 }
 
 Executor::~Executor() = default;
@@ -118,14 +116,6 @@ void Executor::BindSteps(const Program& program, const NameSet& kept) {
   }
 }
 
-void Executor::MakeReplayer() {
-  DeviceQueue* queue = QueueOf(device_);
-  if (!queue || !queue->can_record()) return;
-  std::vector<const BoundOp*> steps;
-  for (const std::optional<Step>& step : blocks_[0]) steps.push_back(&step->bound);
-  replayer_ = std::make_unique<Replayer>(std::move(steps), scope_, constants_, *queue, arena_);
-}
-
 void Executor::Run(const Interruption& interruption, Profile* profile) {
   for (Variable* variable : kept_) Release(*variable);
   arena_.BeginRun();
@@ -134,11 +124,7 @@ void Executor::Run(const Interruption& interruption, Profile* profile) {
   profile_ = profile;
   if (profile) run_start_ = std::chrono::steady_clock::now();
   try {
-    if (replayer_ && !profile) {
-      replayer_->Run([this](size_t step) { RunAndRelease(*blocks_[0][step]); });
-    } else {
-      RunSteps(0);
-    }
+    RunSteps(0);
     device_.Wait();
     device_.CheckIndexFault();
   } catch (...) {
@@ -176,18 +162,15 @@ void Executor::RunSteps(int block) {
       steps[i + 2 * kLead]->bound.PrefetchKernelAndVariable();
       steps[i + kLead]->bound.PrefetchOutput();
     }
-    RunAndRelease(*steps[i]);
+    interruption_->ThrowIfDue();
+    std::optional<Step>& step = steps[i];
+    try {
+      profile_ ? RunAndTime(*step) : RunStep(*step);
+    } catch (...) {
+      RethrowFromOp(step->bound.op().desc(), scope_);
+    }
+    for (Variable* variable : step->last_uses) Release(*variable);
   }
-}
-
-inline void Executor::RunAndRelease(Step& step) {
-  interruption_->ThrowIfDue();
-  try {
-    profile_ ? RunAndTime(step) : RunStep(step);
-  } catch (...) {
-    RethrowFromOp(step.bound.op().desc(), scope_);
-  }
-  for (Variable* variable : step.last_uses) Release(*variable);
 }
 
 inline void Executor::RunStep(Step& step) {

@@ -18,7 +18,6 @@ namespace scull {
 
 class ExecutionContext;
 class OperatorBase;
-class Replayer;
 
 // Runs a verified program against a scope. It looks every name up once, into a flat list of steps
 // for each block. The DeviceContextPool that is active when it is made must be active when it runs,
@@ -55,9 +54,7 @@ class Executor final : OpHost {
 
   void MakeVariables(const Program& program);
   void BindSteps(const Program& program, const NameSet& kept);
-  void MakeReplayer();
   void RunSteps(int block);
-  void RunAndRelease(Step& step);
   void RunStep(Step& step);
   void HandOverInput(const ExecutionContext& context) const;
   void RunAndTime(Step& step);
@@ -70,7 +67,6 @@ class Executor final : OpHost {
   Arena arena_;
   std::vector<std::unique_ptr<OperatorBase>> operators_;
   std::vector<std::vector<std::optional<Step>>> blocks_;  // optional, since a Step cannot move
-  std::unique_ptr<Replayer> replayer_;                    // if the device can record its work
   std::vector<Variable*> temporaries_;
   std::vector<Variable*> kept_;
   const Step* running_ = nullptr;

@@ -175,12 +175,6 @@ void BoundOp::ComputeWithCare() {
   }
 }
 
-void BoundOp::ListCopiesOfConstants(std::vector<std::shared_ptr<Buffer>>& buffers) const {
-  for (const StandIn& stand_in : stand_ins_) {
-    if (stand_in.is_constant) buffers.push_back(TensorIn(*stand_in.variable).buffer());
-  }
-}
-
 std::string BoundOp::DescribeKernel() const {
   const std::string detail = kernel_ && !has_nothing_to_compute_ ? kernel_->Describe() : "";
   return detail.empty() ? kernel_name_ : detail;

@@ -47,8 +47,6 @@ class BoundOp {
   const ExecutionContext& context() const { return context_; }
   const OpHost& host() const { return host_; }
   std::string DescribeKernel() const;
-  // Adds the buffers in which it keeps constants that had to be brought to the kernel's place.
-  void ListCopiesOfConstants(std::vector<std::shared_ptr<Buffer>>& buffers) const;
 
   // For the plug-in table, which needs more than a context offers.
   static BoundOp& Of(const ExecutionContext& context);

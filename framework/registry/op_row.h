@@ -25,8 +25,6 @@ class OpRow {
   };
 
   void AddOp(OpInfo* info, int serial);
-  bool has_users_kernel() const { return !users_kernels_.empty(); }
-
   void AddKernel(const KernelEntry& kernel, bool is_built_in);
   void SetError(std::string error);
   OpInfo* LatestOfUsers();        // or null

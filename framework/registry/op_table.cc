@@ -251,12 +251,6 @@ bool HasReplacedKernel(std::string_view type) {
   return std::ranges::any_of(CheckedMeaning(type).op->kernels, &KernelEntry::replaces);
 }
 
-bool HasUsersKernel(std::string_view type) {
-  const ForkSafeLock lock(table_mutex);
-  const auto found = rows().find(absl::string_view(type.data(), type.size()));
-  return found != rows().end() && found->second.has_users_kernel();
-}
-
 std::vector<DataType> DataTypesOf(const KernelEntry& kernel) {
   std::vector<DataType> dtypes;
   for (const DataType dtype : AllDataTypes()) {

@@ -41,7 +41,6 @@ SCULL_API std::optional<KernelEntry> FindKernel(std::string_view type, const Ker
 
 SCULL_API bool HasKernelOn(std::string_view type, const Place& place);
 bool HasReplacedKernel(std::string_view type);
-bool HasUsersKernel(std::string_view type);
 SCULL_API std::vector<DataType> DataTypesOf(const KernelEntry& kernel);
 
 // The mistakes made in registering any op, one message each.

@@ -1,4 +1,4 @@
-// Matrix products through cuBLASLt, which takes an epilogue and lets its choice of kernel be kept.
+// Matrix products through cuBLASLt, which lets its choice of kernel be kept.
 
 #include <cublasLt.h>
 
@@ -14,16 +14,6 @@ cudaDataType CudaTypeOf(DataType dtype) {
   return dtype == DataType::kFloat16   ? CUDA_R_16F
          : dtype == DataType::kFloat32 ? CUDA_R_32F
                                        : CUDA_R_64F;
-}
-
-cublasLtEpilogue_t EpilogueOf(const LibraryEpilogue& epilogue) {
-  using enum LibraryEpilogue::Activation;
-  const bool has_bias = epilogue.bias != nullptr;
-  if (epilogue.activation == kRelu)
-    return has_bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
-  if (epilogue.activation == kTanhGelu)
-    return has_bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
-  return has_bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
 }
 
 class CublasProduct final : public LibraryPlan<Gemm> {
@@ -59,14 +49,11 @@ class CublasProduct final : public LibraryPlan<Gemm> {
   bool Run(const CUDAContext& ctx, const Gemm& job) const override {
     DenseTensor scratch(DataType::kUInt8, {static_cast<int64_t>(choice_.workspaceSize)});
     void* workspace = choice_.workspaceSize > 0 ? ctx.Alloc(&scratch) : nullptr;
-    if (job.epilogue.bias) Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, job.epilogue.bias);
-    const void* residual = job.epilogue.residual;
     const auto multiply = [&]<typename Real>(Real alpha) {
-      const Real beta = residual ? 1 : 0;
+      const Real beta = 0;
       return cublasLtMatmul(ctx.queue().cublas_lt_handle(), product_.get(), &alpha, job.a.data,
-                            a_.get(), job.b.data, b_.get(), &beta, residual ? residual : job.c,
-                            c_.get(), job.c, c_.get(), &choice_.algo, workspace,
-                            choice_.workspaceSize, ctx.stream());
+                            a_.get(), job.b.data, b_.get(), &beta, job.c, c_.get(), job.c, c_.get(),
+                            &choice_.algo, workspace, choice_.workspaceSize, ctx.stream());
     };
     return IsAccepted(job.dtype == DataType::kFloat64 ? multiply(job.alpha)
                                                       : multiply(static_cast<float>(job.alpha)),
@@ -118,10 +105,6 @@ class CublasProduct final : public LibraryPlan<Gemm> {
     product_.reset(product);
     Set(CUBLASLT_MATMUL_DESC_TRANSA, job.a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
     Set(CUBLASLT_MATMUL_DESC_TRANSB, job.b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
-    Set(CUBLASLT_MATMUL_DESC_EPILOGUE, EpilogueOf(job.epilogue));
-    // The choice of kernel takes the bias's alignment from this address, which any other will
-    // match.
-    if (job.epilogue.bias) Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, uintptr_t{16});
     a_ = LayoutOf(job.dtype, job.m, job.k, job.batch, job.a);
     b_ = LayoutOf(job.dtype, job.k, job.n, job.batch, job.b);
     c_ = LayoutOf(job.result_dtype, job.m, job.n, job.batch,
@@ -136,7 +119,6 @@ class CublasProduct final : public LibraryPlan<Gemm> {
 }  // namespace
 
 std::shared_ptr<LibraryPlan<Gemm>> PlanInLibrary(const CUDAContext& ctx, const Gemm& job) {
-  if (getenv("X_NOEPI") && !job.epilogue.is_empty()) return nullptr;
   auto plan = std::make_shared<CublasProduct>();
   return plan->Plan(ctx, job) ? std::move(plan) : nullptr;
 }

@@ -33,7 +33,6 @@ struct CUDAContext::State {
   // Made on first use: each takes a while, and memory.
   Owned<cublasHandle_t, cublasDestroy> cublas;
   Owned<cudnnHandle_t, cudnnDestroy> cudnn;
-  cudaStream_t cudnn_stream = nullptr;
   detail::CudaQueue queue;
 };
 
@@ -54,7 +53,6 @@ detail::CudaQueue& CUDAContext::queue() const { return state_->queue; }
 cudaStream_t CUDAContext::stream() const { return queue().current_stream(); }
 
 cublasContext* CUDAContext::cublas_handle() const {
-  queue().CheckNotRecording();
   cudaStream_t current = stream();
   if (!state_->cublas) {
     cublasHandle_t handle = nullptr;
@@ -74,11 +72,9 @@ cudnnContext* CUDAContext::cudnn_handle() const {
   if (!state_->cudnn) {
     cudnnHandle_t handle = nullptr;
     CheckCudnn(cudnnCreate(&handle), "starting");
-    state_->cudnn.reset(handle);
-  }
-  if (state_->cudnn_stream != current) {
-    CheckCudnn(cudnnSetStream(state_->cudnn.get(), current), "setting the stream");
-    state_->cudnn_stream = current;
+    decltype(State::cudnn) owned(handle);
+    CheckCudnn(cudnnSetStream(handle, current), "setting the stream");
+    state_->cudnn = std::move(owned);
   }
   return state_->cudnn.get();
 }
@@ -94,18 +90,11 @@ void CUDAContext::Copy(void* target, const void* source, size_t bytes) const {
 }
 
 void CUDAContext::CopyFromHost(void* target, const void* source, size_t bytes) const {
-  constexpr size_t kMostRecordedBytes = 8 << 10;
-  if (queue().is_recording() && bytes <= kMostRecordedBytes) {
-    return SendAsArguments(*this, static_cast<char*>(target), static_cast<const char*>(source),
-                           bytes);
-  }
-  queue().CheckNotRecording();
   state_->ring.Send(static_cast<char*>(target), static_cast<const char*>(source), bytes, stream());
 }
 
 void CUDAContext::CopyToHost(void* target, const void* source, size_t bytes) const {
   if (bytes == 0) return;
-  queue().CheckNotRecording();
   state_->ring.Receive(static_cast<char*>(target), static_cast<const char*>(source), bytes,
                        stream());
 }
@@ -131,13 +120,10 @@ std::shared_ptr<Buffer> CUDAContext::NewStagingBuffer(size_t bytes) const {
 }
 
 std::unique_ptr<Fence> CUDAContext::Upload(void* target, const void* staged, size_t bytes) const {
-  queue().CheckNotRecording();
   CheckCuda(cudaMemcpyAsync(target, staged, bytes, cudaMemcpyHostToDevice, stream()),
             "copying to the GPU");
   return NewFence(stream());
 }
-
-bool MayRoundFloats(const CUDAContext& ctx) { return ctx.allow_tf32(); }
 
 PlanCache& PlansOf(const CUDAContext& ctx) { return ctx.queue().plans(); }
 

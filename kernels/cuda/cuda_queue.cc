@@ -1,34 +1,15 @@
 #include "kernels/cuda/cuda_queue.h"
 
-#include <cstdlib>
-#include <string_view>
-
 namespace scull::detail {
 namespace {
 
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
-using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 
 Stream NewStream() {
   cudaStream_t stream = nullptr;
   CheckCuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
   return Stream(stream);
 }
-
-bool AreGraphsWanted() {
-  const char* setting = std::getenv("SCULL_CUDA_GRAPHS");
-  return !setting || std::string_view(setting) != "0";
-}
-
-struct GraphRecording final : Recording {
-  void Replay() override {
-    CheckCuda(cudaGraphLaunch(graph.get(), queue->current_stream()), "launching a graph");
-  }
-
-  const CudaQueue* queue = nullptr;
-  std::vector<std::shared_ptr<const void>> owners;
-  Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph;
-};
 
 }  // namespace
 
@@ -66,9 +47,7 @@ struct CudaQueue::Lasting {
 };
 
 CudaQueue::CudaQueue(const Place& place)
-    : place_(place),
-      lasting_(std::make_shared<Lasting>(place.index())),
-      can_record_(AreGraphsWanted()) {}
+    : place_(place), lasting_(std::make_shared<Lasting>(place.index())) {}
 
 CudaQueue::~CudaQueue() {
   cudaStreamSynchronize(lasting_->stream.get());
@@ -77,7 +56,7 @@ CudaQueue::~CudaQueue() {
 
 cudaStream_t CudaQueue::current_stream() const {
   CheckCuda(cudaSetDevice(place_.index()), "selecting the GPU");
-  return is_recording_ ? recording_stream_.get() : lasting_->stream.get();
+  return lasting_->stream.get();
 }
 
 cublasLtHandle_t CudaQueue::cublas_lt_handle() {
@@ -91,7 +70,6 @@ cublasLtHandle_t CudaQueue::cublas_lt_handle() {
 }
 
 std::shared_ptr<Buffer> CudaQueue::Allocate(size_t bytes, bool is_for_others) {
-  CheckNotRecording();
   void* data = nullptr;
   const auto allocate = [&] {
     return cudaMallocFromPoolAsync(&data, std::max<size_t>(bytes, 1), lasting_->pool.get(),
@@ -119,53 +97,12 @@ std::shared_ptr<Buffer> CudaQueue::Allocate(size_t bytes, bool is_for_others) {
 }
 
 void CudaQueue::Wait() const {
-  CheckNotRecording();
   CheckCuda(cudaStreamSynchronize(current_stream()), "running queued work");
 }
 
 void CudaQueue::ReturnFreeMemory() const {
   Wait();
   CheckCuda(cudaMemPoolTrimTo(lasting_->pool.get(), 0), "returning free memory");
-}
-
-// The relaxed mode forbids the host's other threads least.
-void CudaQueue::BeginRecording() {
-  current_stream();
-  if (!recording_stream_) recording_stream_ = NewStream();
-  CheckCuda(cudaStreamBeginCapture(recording_stream_.get(), cudaStreamCaptureModeRelaxed),
-            "recording a graph");
-  is_recording_ = true;
-}
-
-std::unique_ptr<Recording> CudaQueue::EndRecording() {
-  auto recording = std::make_unique<GraphRecording>();
-  recording->queue = this;
-  recording->owners = std::exchange(recorded_owners_, {});
-  is_recording_ = false;
-  cudaGraph_t captured = nullptr;
-  CheckCuda(cudaStreamEndCapture(recording_stream_.get(), &captured), "recording a graph");
-  const Graph graph(captured);
-  cudaGraphExec_t ready = nullptr;
-  CheckCuda(cudaGraphInstantiate(&ready, captured, 0), "preparing a graph");
-  recording->graph.reset(ready);
-  return recording;
-}
-
-void CudaQueue::DropRecording() noexcept {
-  recorded_owners_.clear();
-  if (!std::exchange(is_recording_, false)) return;
-  cudaGraph_t captured = nullptr;
-  cudaStreamEndCapture(recording_stream_.get(), &captured);
-  const Graph dropped(captured);
-  cudaGetLastError();
-}
-
-void CudaQueue::CheckNotRecording() const {
-  if (is_recording_) Fail(StatusCode::kInternal, "a CUDA graph cannot hold this step");
-}
-
-void CudaQueue::KeepIfRecording(std::shared_ptr<const void> owner) {
-  if (is_recording_) recorded_owners_.push_back(std::move(owner));
 }
 
 }  // namespace scull::detail

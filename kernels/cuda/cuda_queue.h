@@ -2,8 +2,6 @@
 
 #include <cublasLt.h>
 
-#include <vector>
-
 #include "framework/core/device_queue.h"
 #include "kernels/common/device/library.h"
 #include "kernels/cuda/status.h"
@@ -27,14 +25,13 @@ class OnGpu {
   int earlier_ = -1;
 };
 
-// A stream, the memory pool that is ordered with it, and the CUDA graphs that are its recordings.
+// A stream, and the memory pool that is ordered with it.
 class CudaQueue final : public DeviceQueue {
  public:
   explicit CudaQueue(const Place& place);
   ~CudaQueue();
 
-  // Makes the GPU this thread's current one. While it records, this is a stream of that purpose,
-  // so that a failed recording, or a buffer that another thread frees, does no harm.
+  // Makes the GPU this thread's current one.
   cudaStream_t current_stream() const;
   void* stream() override { return current_stream(); }
 
@@ -45,17 +42,8 @@ class CudaQueue final : public DeviceQueue {
   void Wait() const;
   void ReturnFreeMemory() const;
 
-  bool can_record() const override { return can_record_; }
-  void BeginRecording() override;
-  std::unique_ptr<Recording> EndRecording() override;
-  void DropRecording() noexcept override;
-
   cublasLtHandle_t cublas_lt_handle();
   PlanCache& plans() { return plans_; }
-  bool is_recording() const { return is_recording_; }
-  void CheckNotRecording() const;
-  // For a library's plan, which may own the code of the kernels that it has just launched.
-  void KeepIfRecording(std::shared_ptr<const void> owner);
 
  private:
   struct Lasting;
@@ -66,10 +54,6 @@ class CudaQueue final : public DeviceQueue {
   std::shared_ptr<Lasting> lasting_;
   Owned<cublasLtHandle_t, cublasLtDestroy> cublas_lt_;
   PlanCache plans_;
-  bool can_record_;
-  bool is_recording_ = false;
-  Owned<cudaStream_t, cudaStreamDestroy> recording_stream_;
-  std::vector<std::shared_ptr<const void>> recorded_owners_;
 };
 
 }  // namespace scull::detail

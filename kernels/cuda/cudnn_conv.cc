@@ -1,8 +1,6 @@
-// Convolutions through cuDNN's graph interface, with the bias, the residual and ReLU in one kernel.
+// Convolutions through cuDNN's graph interface.
 
 #include <array>
-#include <chrono>
-#include <optional>
 
 #include "kernels/cuda/cuda_queue.h"
 #include "kernels/cuda/cudnn_descriptor.h"
@@ -12,7 +10,7 @@ namespace {
 
 constexpr int64_t kMostWorkspace = 256 << 20;
 
-enum TensorId : int64_t { kInput = 1, kFilter, kOutput, kBias, kResidual, kFirstIntermediate };
+enum TensorId : int64_t { kInput = 1, kFilter, kOutput };
 
 // cuDNN lists the channels second wherever they lie.
 DDim ChannelsSecond(Image image) {
@@ -20,118 +18,66 @@ DDim ChannelsSecond(Image image) {
   return image.dims();
 }
 
-class ConvGraph {
- public:
-  explicit ConvGraph(const Convolution& job)
-      : job_(job), result_dims_(ChannelsSecond(job.spec.out)) {}
-
-  CudnnDescriptor Build(cudnnHandle_t handle) {
-    const auto& [bias, residual, activation] = job_.epilogue;
-    const bool has_relu = activation == LibraryEpilogue::Activation::kRelu;
-    steps_left_ = (bias != nullptr) + (residual != nullptr) + has_relu;
-    AddConvolution();
-    if (residual) AddPointwise(CUDNN_POINTWISE_ADD, Tensor(kResidual, result_dims_));
-    DDim bias_dims = DDim::Filled(result_dims_.size(), 1);
-    bias_dims[1] = result_dims_[1];
-    if (bias) AddPointwise(CUDNN_POINTWISE_ADD, Tensor(kBias, bias_dims));
-    if (has_relu) AddPointwise(CUDNN_POINTWISE_RELU_FWD, {});
-    return CudnnDescriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
-        .SetParts(CUDNN_ATTR_OPERATIONGRAPH_OPS, operations_)
-        .Set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
-        .Finalize();
+CudnnDescriptor DescribeTensor(const Convolution& job, int64_t id, const DDim& dims) {
+  DDim strides = dims.Strides();
+  if (job.spec.in.channels_last) {
+    for (int axis = 2; axis < dims.size(); ++axis) strides[axis] *= dims[1];
+    strides[1] = 1;
   }
+  const bool is_half = job.dtype == DataType::kFloat16;
+  return CudnnDescriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
+      .Set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE,
+           is_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT)
+      .Set(CUDNN_ATTR_TENSOR_DIMENSIONS, dims)
+      .Set(CUDNN_ATTR_TENSOR_STRIDES, strides)
+      .Set(CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, id)
+      .Set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, int64_t{16})
+      .Finalize();
+}
 
- private:
-  CudnnDescriptor Tensor(int64_t id, const DDim& dims) const {
-    DDim strides = dims.Strides();
-    if (job_.spec.in.channels_last) {
-      for (int axis = 2; axis < dims.size(); ++axis) strides[axis] *= dims[1];
-      strides[1] = 1;
-    }
-    const bool is_intermediate = id >= kFirstIntermediate;
-    const bool is_half = job_.dtype == DataType::kFloat16 && !is_intermediate;
-    return CudnnDescriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-        .Set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE,
-             is_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT)
-        .Set(CUDNN_ATTR_TENSOR_DIMENSIONS, dims)
-        .Set(CUDNN_ATTR_TENSOR_STRIDES, strides)
-        .Set(CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, id)
-        .Set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, int64_t{16})
-        .Set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, CUDNN_TYPE_BOOLEAN, is_intermediate)
-        .Finalize();
+CudnnDescriptor DescribeWindow(const ConvSpec& conv) {
+  DDim paddings, strides, dilations;
+  for (const WindowAxis& axis : std::span(conv.window).last(conv.in.spatial_rank)) {
+    paddings.push_back(axis.pad_before);
+    strides.push_back(axis.stride);
+    dilations.push_back(axis.dilation);
   }
+  return CudnnDescriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+      .Set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
+      .Set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, CUDNN_CROSS_CORRELATION)
+      .Set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, CUDNN_TYPE_INT64, int64_t{conv.in.spatial_rank})
+      .Set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, paddings)
+      .Set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, paddings)
+      .Set(CUDNN_ATTR_CONVOLUTION_DILATIONS, dilations)
+      .Set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, strides)
+      .Finalize();
+}
 
-  const CudnnDescriptor& NextResult() {
-    const int64_t left = steps_left_--;
-    return result_.emplace(Tensor(left == 0 ? kOutput : kFirstIntermediate + left, result_dims_));
-  }
-
-  CudnnDescriptor Window() const {
-    const ConvSpec& conv = job_.spec;
-    DDim paddings, strides, dilations;
-    for (const WindowAxis& axis : std::span(conv.window).last(conv.in.spatial_rank)) {
-      paddings.push_back(axis.pad_before);
-      strides.push_back(axis.stride);
-      dilations.push_back(axis.dilation);
-    }
-    return CudnnDescriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
-        .Set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
-        .Set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, CUDNN_CROSS_CORRELATION)
-        .Set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, CUDNN_TYPE_INT64, int64_t{conv.in.spatial_rank})
-        .Set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, paddings)
-        .Set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, paddings)
-        .Set(CUDNN_ATTR_CONVOLUTION_DILATIONS, dilations)
-        .Set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, strides)
-        .Finalize();
-  }
-
-  // A transposed convolution is the gradient of the one that it undoes.
-  void AddConvolution() {
-    const bool back = job_.spec.transposed;
-    operations_.push_back(
-        CudnnDescriptor(back ? CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR
-                             : CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)
-            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY
-                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X,
-                     Tensor(kInput, ChannelsSecond(job_.spec.in)))
-            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W
-                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
-                     Tensor(kFilter, FilterDims(job_.spec)))
-            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX
-                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y,
-                     NextResult())
-            .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC
-                          : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
-                     Window())
-            .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA
-                      : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
-                 CUDNN_TYPE_FLOAT, 1.0F)
-            .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA
-                      : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA,
-                 CUDNN_TYPE_FLOAT, 0.0F)
-            .Finalize());
-  }
-
-  void AddPointwise(cudnnPointwiseMode_t mode, const std::optional<CudnnDescriptor>& operand) {
-    CudnnDescriptor operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
-    operation.SetPart(
-        CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR,
-        CudnnDescriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
-            .Set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, mode)
-            .Set(CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
-            .Finalize());
-    operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, *result_);
-    if (operand) operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, *operand);
-    operations_.push_back(
-        operation.SetPart(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, NextResult()).Finalize());
-  }
-
-  const Convolution& job_;
-  DDim result_dims_;
-  int64_t steps_left_ = 0;
-  std::optional<CudnnDescriptor> result_;
-  std::vector<CudnnDescriptor> operations_;
-};
+// A transposed convolution is the gradient of the one that it undoes.
+CudnnDescriptor DescribeOperation(const Convolution& job) {
+  const bool back = job.spec.transposed;
+  return CudnnDescriptor(back ? CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR
+                              : CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)
+      .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY
+                    : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X,
+               DescribeTensor(job, kInput, ChannelsSecond(job.spec.in)))
+      .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W
+                    : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
+               DescribeTensor(job, kFilter, FilterDims(job.spec)))
+      .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX
+                    : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y,
+               DescribeTensor(job, kOutput, ChannelsSecond(job.spec.out)))
+      .SetPart(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC
+                    : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
+               DescribeWindow(job.spec))
+      .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA
+                : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
+           CUDNN_TYPE_FLOAT, 1.0F)
+      .Set(back ? CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA
+                : CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA,
+           CUDNN_TYPE_FLOAT, 0.0F)
+      .Finalize();
+}
 
 // A transposed convolution may have to do with an engine whose last bits differ from run to run.
 bool IsSuitable(const CudnnDescriptor& config, const Convolution& job, bool allow_tf32,
@@ -142,7 +88,7 @@ bool IsSuitable(const CudnnDescriptor& config, const Convolution& job, bool allo
   for (const auto note : engine.Get(CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE,
                                     std::span<cudnnBackendBehaviorNote_t>(behaviours))) {
     // That takes a large part of a second, at each new shape.
-    if (note == CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION && !getenv("X_RTC")) return false;
+    if (note == CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) return false;
   }
   const bool is_exact = job.dtype == DataType::kFloat32 && !allow_tf32;
   const auto is_ruled_out = [&](cudnnBackendNumericalNote_t note) {
@@ -159,8 +105,7 @@ bool IsSuitable(const CudnnDescriptor& config, const Convolution& job, bool allo
       is_ruled_out);
 }
 
-class CudnnConv final : public LibraryPlan<Convolution>,
-                        public std::enable_shared_from_this<CudnnConv> {
+class CudnnConv final : public LibraryPlan<Convolution> {
  public:
   explicit CudnnConv(CudnnDescriptor plan) : plan_(std::move(plan)) {
     plan_.Get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64,
@@ -172,12 +117,6 @@ class CudnnConv final : public LibraryPlan<Convolution>,
   bool Run(const CUDAContext& ctx, const Convolution& job) const override {
     std::vector<int64_t> ids{kInput, kFilter, kOutput};
     std::vector<const void*> addresses{job.input, job.filter, job.output};
-    for (const auto& [id, address] :
-         {std::pair(kBias, job.epilogue.bias), {kResidual, job.epilogue.residual}}) {
-      if (!address) continue;
-      ids.push_back(id);
-      addresses.push_back(address);
-    }
     DenseTensor scratch(DataType::kUInt8, {workspace_bytes_});
     CudnnDescriptor arguments(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR);
     arguments.SetList(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, std::span(ids))
@@ -185,7 +124,6 @@ class CudnnConv final : public LibraryPlan<Convolution>,
         .Set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR,
              workspace_bytes_ > 0 ? ctx.Alloc(&scratch) : nullptr)
         .Finalize();
-    ctx.queue().KeepIfRecording(shared_from_this());
     return IsAccepted(cudnnBackendExecute(ctx.cudnn_handle(), plan_.get(), arguments.get()),
                       "convolving");
   }
@@ -197,60 +135,34 @@ class CudnnConv final : public LibraryPlan<Convolution>,
 
 }  // namespace
 
-// Takes cuDNN's estimate of the fastest, since timing each would make every new shape slow. A fused
-// graph gets no last resort, because the bare convolution does better than that.
+// Takes cuDNN's estimate of the fastest, since timing each would make every new shape slow.
 std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const CUDAContext& ctx,
                                                         const Convolution& job) {
   constexpr int kMostChoices = 48;
-  if (job.epilogue.activation == LibraryEpilogue::Activation::kTanhGelu) return nullptr;
-  if (getenv("X_NOCEPI") && !job.epilogue.is_empty()) return nullptr;
   cudnnHandle_t handle = ctx.cudnn_handle();
-  const CudnnDescriptor graph = ConvGraph(job).Build(handle);
-  std::shared_ptr<CudnnConv> best;
-  double best_us = 1e9;
-  const bool tune = getenv("X_TUNE");
-  using Clock = std::chrono::steady_clock;
-  const auto us = [](auto t) {
-    return std::chrono::duration<double, std::micro>(Clock::now() - t).count();
-  };
-  if (tune)
-    printf("\nconv %s %s s%ld epi %d%d%d:", ToString(job.spec.in.dims()).c_str(),
-           ToString(FilterDims(job.spec)).c_str(), job.spec.window[2].stride, !!job.epilogue.bias,
-           !!job.epilogue.residual, (int)job.epilogue.activation);
+  const CudnnDescriptor graph =
+      CudnnDescriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
+          .SetPart(CUDNN_ATTR_OPERATIONGRAPH_OPS, DescribeOperation(job))
+          .Set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
+          .Finalize();
   for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     const bool is_last_resort = mode == CUDNN_HEUR_MODE_FALLBACK;
-    if (is_last_resort && (best || !job.epilogue.is_empty())) break;
-    auto t0 = Clock::now();
     CudnnDescriptor advice(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
     advice.SetPart(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
         .Set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode);
     if (advice.Finalize().is_refused()) continue;
-    int rank = -1, timed = 0;
     for (const CudnnDescriptor& config : advice.GetParts(
              CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, kMostChoices)) {
-      ++rank;
       if (!IsSuitable(config, job, ctx.allow_tf32(), is_last_resort)) continue;
       CudnnDescriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
       plan.Set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle)
           .SetPart(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config);
       if (plan.Finalize().is_refused()) continue;
       auto conv = std::make_shared<CudnnConv>(std::move(plan));
-      if (conv->workspace_bytes() > kMostWorkspace) continue;
-      if (!tune) return conv;
-      const double build = us(t0);
-      conv->Run(ctx, job);
-      ctx.Wait();
-      t0 = Clock::now();
-      for (int i = 0; i < 10; ++i) conv->Run(ctx, job);
-      ctx.Wait();
-      const double t = us(t0) / 10;
-      if (!timed || t < best_us) printf(" #%d(%.1fms) %.1f", rank, build / 1000, t);
-      if (t < best_us) best_us = t, best = conv;
-      t0 = Clock::now();
-      if (++timed == 10) break;
+      if (conv->workspace_bytes() <= kMostWorkspace) return conv;
     }
   }
-  return best;
+  return nullptr;
 }
 
 }  // namespace scull

@@ -41,17 +41,10 @@ class CudnnDescriptor {
   CudnnDescriptor& Set(Name name, const DDim& values) {
     return SetList(name, CUDNN_TYPE_INT64, std::span(values.begin(), values.end()));
   }
-  // It keeps the parts alive, and is refused if one of them was.
-  CudnnDescriptor& SetParts(Name name, const std::vector<CudnnDescriptor>& parts) {
-    std::vector<cudnnBackendDescriptor_t> handles;
-    for (const CudnnDescriptor& part : parts) {
-      is_refused_ |= part.is_refused_;
-      handles.push_back(parts_.emplace_back(part).get());
-    }
-    return is_refused_ ? *this : SetList(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::span(handles));
-  }
+  // It keeps the part alive, and is refused if that was.
   CudnnDescriptor& SetPart(Name name, const CudnnDescriptor& part) {
-    return SetParts(name, {part});
+    is_refused_ |= parts_.emplace_back(part).is_refused_;
+    return is_refused_ ? *this : Set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, part.get());
   }
 
   CudnnDescriptor& Finalize() {

@@ -36,12 +36,6 @@ void CopyOnAllThreads(char* target, const char* source, size_t bytes) {
                   });
 }
 
-struct StoreBytes {
-  __device__ void operator()(int64_t i) const { target[i] = bytes[i]; }
-  char* target;
-  char bytes[1024];
-};
-
 }  // namespace
 
 std::shared_ptr<Buffer> NewPinnedBuffer(size_t bytes) {
@@ -103,16 +97,6 @@ void PinnedRing::Receive(char* target, const char* source, size_t bytes, cudaStr
     CopyOnAllThreads(target + done * kPageSize, page.data(), size_of(done));
   }
   Rewind();
-}
-
-void SendAsArguments(const CUDAContext& ctx, char* target, const char* source, size_t bytes) {
-  StoreBytes store{};
-  for (size_t done = 0; done < bytes; done += sizeof store.bytes) {
-    const size_t part = std::min(bytes - done, sizeof store.bytes);
-    store.target = target + done;
-    std::memcpy(store.bytes, source + done, part);
-    ctx.Launch(static_cast<int64_t>(part), store);
-  }
 }
 
 }  // namespace scull

@@ -37,7 +37,4 @@ class PinnedRing {
   size_t used_ = 0;
 };
 
-// Passes the bytes as the arguments of kernels, which is a copy that a CUDA graph can hold.
-void SendAsArguments(const CUDAContext& ctx, char* target, const char* source, size_t bytes);
-
 }  // namespace scull

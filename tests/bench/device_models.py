@@ -83,9 +83,8 @@ def engines_for(
     for name, engine in engines.items():
         got = np.asarray([engine() for _ in range(WARM_UP_RUNS)][-1])
         error = np.abs(got - want).mean() / np.abs(want).mean()
-        print(name, error)
         if not error < TOLERANCES[precision]:
-            print(f"{name} is off by {error:.1e} on {folder.name} in {precision}")
+            raise SystemExit(f"{name} is off by {error:.1e} on {folder.name} in {precision}")
     if len(shape) == 2:
         engines["PyTorch's layers"] = wrap(own_encoder(getattr(torch, precision)), x)
     return engines

@@ -12,7 +12,7 @@ cd "$(dirname "$0")" && mkdir -p "$results" || exit 1
 export SCULL_DEVICE=${1:-cuda} SCULL_CORPUS=$PWD/corpus
 steps=("${@:2}")
 [ ${#steps[@]} -gt 0 ] || steps=(tests models python sanitizer benchmark)
-tests=(context kernels fused half replay)
+tests=(context kernels fused half runs)
 summary=
 failed=0
 

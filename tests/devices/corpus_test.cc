@@ -136,8 +136,6 @@ void RunCase(Predictor& predictor, const fs::path& folder, bool in_half) {
       input.set_lod(lod);
     }
   }
-  // A GPU's later runs are replays. The mock would take too long over them.
-  for (int run = Device().kind() == "mock" ? 0 : 7; run > 0; --run) predictor.Run();
   const std::vector<DenseTensor>& outputs = predictor.Run();
   column = 0;
   bool has_detections = false;

@@ -13,7 +13,7 @@ readonly limit_mib=50
 root=$(cd "$(dirname "$0")/../.." && pwd)
 readonly build=${SCULL_BUILD:-$root/build/release}
 readonly corpus=${SCULL_CORPUS:-}
-readonly tests=(ops_cases_test devices_{context,kernels,fused,half,replay,corpus}_test)
+readonly tests=(ops_cases_test devices_{context,kernels,fused,half,runs,corpus}_test)
 # These belong to the machine: its C and C++ libraries, and NVIDIA's.
 readonly left_out='^(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|cudart|cublas.*|cudnn.*))\.so'
 

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 
 #include "kernels/common/device/floats.h"
-#include "kernels/common/device/library.h"
 #include "kernels/common/nn/activation_functors.h"
 #include "ops/fused/epilogue.h"
 
@@ -60,12 +58,6 @@ struct Epilogue {
 // Applies an epilogue to `count` elements whose last axis is the channel. It may work in place.
 void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, Floats input, int64_t count,
                    int64_t channels, FloatOutput output);
-
-// Has a library call, `run`, fill `output`. The epilogue is part of that call if the library can
-// do all of it, and otherwise follows. Returns false if the library declines the call itself.
-[[nodiscard]] bool RunWithEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, int64_t count,
-                                   int64_t channels, FloatOutput output,
-                                   FunctionRef<bool(const LibraryEpilogue&)> run);
 
 // Fills `out` by way of `compute(target, epilogue)`, which writes a tensor of shape `result`. A
 // residual of another shape cannot be part of that epilogue, and is added afterwards.

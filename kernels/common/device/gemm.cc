@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "kernels/common/complex.h"
+#include "kernels/common/device/library.h"
 #include "kernels/common/device/product.h"
 #include "kernels/common/gemm_element.h"
 
@@ -78,13 +79,11 @@ template void BatchedGemm(const PlaceContext&, const BatchedProduct<complex128>&
 
 void Multiply(const PlaceContext& ctx, const FloatProduct& p, const Epilogue& epilogue) {
   const int64_t count = p.batch * p.rows * p.columns;
-  const auto run = [&](const LibraryEpilogue& fused) {
+  if (SuitsBlas(p)) {
     Gemm gemm = ForBlas(p, p.a.data.dtype(), p.a.data.data(), p.b.data.data(), p.c.data());
     gemm.result_dtype = p.c.dtype();
-    gemm.epilogue = fused;
-    return RunInLibrary(ctx, gemm);
-  };
-  if (SuitsBlas(p) && RunWithEpilogue(ctx, epilogue, count, p.columns, p.c, run)) return;
+    if (RunInLibrary(ctx, gemm)) return ApplyEpilogue(ctx, epilogue, p.c, count, p.columns, p.c);
+  }
   ctx.Launch(count, FloatProductElement{p, epilogue});
 }
 

@@ -36,9 +36,7 @@ PlanKey KeyOf(const Convolution& job) {
 
 template <typename Job>
 bool PlanAndRun(const PlaceContext& ctx, const Job& job) {
-  PlanKey key = KeyOf(job);  // the two kinds differ in length
-  const auto& [bias, residual, activation] = job.epilogue;
-  AddToKey(key, bias != nullptr, residual != nullptr, activation);
+  const PlanKey key = KeyOf(job);  // the two kinds differ in length
   std::shared_ptr<void>& plan = PlansOf(ctx).Get(key, [&] { return PlanInLibrary(ctx, job); });
   if (plan && !static_cast<const LibraryPlan<Job>*>(plan.get())->Run(ctx, job)) plan.reset();
   return plan != nullptr;

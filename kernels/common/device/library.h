@@ -9,7 +9,6 @@
 
 #include "framework/core/recently_used.h"
 #include "kernels/common/device/floats.h"
-#include "ops/fused/attention.h"
 #include "ops/nn/conv.h"
 
 namespace scull {
@@ -17,22 +16,8 @@ namespace scull {
 // A view may start at any element, but libraries would rather read 16 bytes at a time.
 inline bool IsAligned(const void* data) { return reinterpret_cast<uintptr_t>(data) % 16 == 0; }
 
-// Whether the host has let the libraries round float32 operands, as TF32 does.
-bool MayRoundFloats(const PlaceContext& ctx);
-
-// activation(result + bias + residual). Both are aligned and have the result's dtype, or are null.
-struct LibraryEpilogue {
-  enum class Activation { kNone, kRelu, kTanhGelu };
-
-  bool is_empty() const { return !bias && !residual && activation == Activation::kNone; }
-
-  const void* bias = nullptr;  // one for each channel
-  const void* residual = nullptr;
-  Activation activation = Activation::kNone;
-};
-
 // BLAS's strided, batched product: C = alpha * op(A) * op(B), where C is m by n and every matrix is
-// stored by columns. No size is 0. A channel is a row of C, and sums are in float32 at least.
+// stored by columns. No size is 0. Sums are in float32 at least.
 struct Gemm {
   struct Operand {
     const void* data;
@@ -47,7 +32,6 @@ struct Gemm {
   double alpha;
   Operand a, b;
   void* c;  // dense
-  LibraryEpilogue epilogue = {};
 };
 
 // Images of two or three axes. The filter's input channels are last if the images' channels are.
@@ -59,7 +43,6 @@ struct Convolution {
   const void* input;
   const void* filter;
   void* output;
-  LibraryEpilogue epilogue = {};
 };
 
 // What a library has prepared for all jobs that differ only in their addresses.
@@ -88,37 +71,6 @@ PlanCache& PlansOf(const PlaceContext& ctx);
 // library declines.
 [[nodiscard]] bool RunInLibrary(const PlaceContext& ctx, const Gemm& job);
 [[nodiscard]] bool RunInLibrary(const PlaceContext& ctx, const Convolution& job);
-
-// Q, K, V and the result have one dtype. No size is 0.
-struct Attention {
-  // Where that matrix of the batch starts.
-  SCULL_DEVICE int64_t Start(const fused::AttentionSpec::Operand& operand, int64_t item) const {
-    const int heads = spec.batch.size() - 1;
-    int64_t start = operand.first;
-    for (int axis = heads; axis >= 0; item /= spec.batch[axis--]) {
-      const int64_t index = item % spec.batch[axis];
-      start += (axis == heads ? index / operand.repeats : index) * operand.strides[axis];
-    }
-    return start;
-  }
-  SCULL_DEVICE int64_t RowStep(const fused::AttentionSpec::Operand& operand) const {
-    return operand.strides[spec.batch.size()];
-  }
-  SCULL_DEVICE int64_t ColumnStep(const fused::AttentionSpec::Operand& operand) const {
-    return operand.strides[spec.batch.size() + 1];
-  }
-  SCULL_DEVICE bool IsHidden(int64_t query, int64_t key) const {
-    return spec.causal && key > query + spec.keys - spec.queries;
-  }
-
-  fused::AttentionSpec spec;
-  Floats q, k, v;
-  std::array<Floats, fused::kMostMasks> masks;
-  FloatOutput out;
-};
-
-// Without holding all the scores. Returns false if the back end has no kernel for these sizes.
-[[nodiscard]] bool AttendInOnePass(const PlaceContext& ctx, const Attention& job);
 
 // Sorts two vectors, of uint64 keys and int64 values, by the lowest `bits` of the keys. Pairs with
 // equal keys keep their order.

@@ -10,7 +10,7 @@ add_test(NAME mock_placement_test COMMAND mock_placement_test
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # The GPU's tests once more, on the mock.
-foreach(name context kernels fused half replay corpus)
+foreach(name context kernels fused half runs corpus)
   add_test(NAME mock_${name}_test COMMAND devices_${name}_test
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(mock_${name}_test PROPERTIES ENVIRONMENT SCULL_DEVICE=mock)

@@ -103,16 +103,6 @@ class MockContext::Queue {
   uint64_t finished_ = 0;
 };
 
-struct MockContext::Tape final : Recording {
-  void Replay() override {
-    ++mock_counters().replays;
-    for (const std::function<void()>& step : work) queue->Add(step);
-  }
-
-  std::shared_ptr<Queue> queue;
-  std::vector<std::function<void()>> work;
-};
-
 MockCounters& mock_counters() {
   thread_local MockCounters counters;
   return counters;
@@ -125,24 +115,6 @@ MockContext::MockContext(const Place& place)
 
 MockContext::~MockContext() { queue_->RunUpTo(Queue::kEnd); }
 
-void MockContext::BeginRecording() {
-  tape_ = std::make_unique<Tape>();
-  tape_->queue = queue_;
-}
-
-std::unique_ptr<Recording> MockContext::EndRecording() { return std::move(tape_); }
-
-void MockContext::DropRecording() noexcept { tape_.reset(); }
-
-void MockContext::CheckNotRecording() const {
-  if (tape_) Fail(StatusCode::kInternal, "a recording cannot hold this step");
-}
-
-void MockContext::Submit(std::function<void()> work) const {
-  if (tape_) return tape_->work.push_back(std::move(work));
-  queue_->Add(std::move(work));
-}
-
 void MockContext::Enqueue(std::span<const std::byte> functor,
                           void (*run)(const void*, int64_t, int64_t), int64_t count) const {
   if (count <= 0) return;
@@ -151,7 +123,7 @@ void MockContext::Enqueue(std::span<const std::byte> functor,
   IndexFault* fault = Guard("").fault;
   SpoilHostAddresses(words, fault);
   ++mock_counters().launches;
-  Submit([words = std::move(words), run, count, fault] {
+  queue_->Add([words = std::move(words), run, count, fault] {
     const bool was_sound = fault->what == nullptr;
     run(words.data(), count, -1);  // backwards, since no order is promised
     if (!was_sound || fault->what == nullptr) return;
@@ -161,7 +133,6 @@ void MockContext::Enqueue(std::span<const std::byte> functor,
 }
 
 std::shared_ptr<Buffer> MockContext::NewBuffer(size_t bytes) const {
-  CheckNotRecording();
   char* block = MockMemory::Instance().Take(bytes);
   if (!block) {
     Wait();  // frees are queued like other work
@@ -186,7 +157,7 @@ std::shared_ptr<Buffer> MockContext::NewBuffer(size_t bytes) const {
 void MockContext::Copy(void* target, const void* source, size_t bytes) const {
   if (bytes == 0) return;
   CheckCopy(IsOnDevice(target, bytes) && IsOnDevice(source, bytes));
-  Submit([=] { std::memcpy(target, source, bytes); });
+  queue_->Add([=] { std::memcpy(target, source, bytes); });
 }
 
 void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) const {
@@ -194,7 +165,7 @@ void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) c
   CheckCopy(IsOnDevice(target, bytes) && !IsOnDevice(source, bytes));
   ++mock_counters().copies_in;
   mock_counters().bytes_in += bytes;
-  Submit([target, held = std::string(static_cast<const char*>(source), bytes)] {
+  queue_->Add([target, held = std::string(static_cast<const char*>(source), bytes)] {
     held.copy(static_cast<char*>(target), held.size());
   });
 }
@@ -202,14 +173,12 @@ void MockContext::CopyFromHost(void* target, const void* source, size_t bytes) c
 void MockContext::CopyToHost(void* target, const void* source, size_t bytes) const {
   if (bytes == 0) return;
   CheckCopy(!IsOnDevice(target, bytes) && IsOnDevice(source, bytes));
-  CheckNotRecording();
   ++mock_counters().copies_out;
   queue_->Add([=] { std::memcpy(target, source, bytes); });
   Wait();
 }
 
 void MockContext::Wait() const {
-  CheckNotRecording();
   if (queue_->RunUpTo(Queue::kEnd)) ++mock_counters().stalls;
 }
 

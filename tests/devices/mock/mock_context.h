@@ -5,13 +5,11 @@
 // - the host crashes if it touches the device's memory;
 // - nothing runs, and no staged upload is read, until the host waits;
 // - new and freed memory is full of NaNs;
-// - a functor crashes if it touches the host's memory, and a copy between the wrong kinds fails;
-// - a recording holds the addresses and bytes of the time when it was made.
+// - a functor crashes if it touches the host's memory, and a copy between the wrong kinds fails.
 //
 // It is also the model of a back end: see docs/devices.md.
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -30,7 +28,6 @@ struct MockCounters {
   int64_t uploads = 0;
   int64_t most_uploads_in_flight = 0;
   int64_t plans = 0;  // that a library was asked for
-  int64_t replays = 0;
   size_t allocated_bytes = 0;
   size_t bytes_in = 0;  // by copies and uploads
   size_t staging_bytes = 0;
@@ -68,24 +65,16 @@ class MockContext final : public DeviceContext, public DeviceQueue {
 
   void* stream() override { return queue_.get(); }
   std::shared_ptr<Buffer> NewBufferForOthers(size_t bytes) override { return NewBuffer(bytes); }
-  bool can_record() const override { return true; }
-  void BeginRecording() override;
-  std::unique_ptr<Recording> EndRecording() override;
-  void DropRecording() noexcept override;
 
   PlanCache& plans() const { return *plans_; }
 
  private:
   class Queue;
-  struct Tape;
 
   void Enqueue(std::span<const std::byte> functor, void (*run)(const void*, int64_t, int64_t),
                int64_t count) const;
-  void Submit(std::function<void()> work) const;
-  void CheckNotRecording() const;
 
   std::shared_ptr<Queue> queue_;
-  std::unique_ptr<Tape> tape_;  // while it records
   std::unique_ptr<PlanCache> plans_;
 };
 

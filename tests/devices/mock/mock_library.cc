@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/common/device/library.h"
-#include "kernels/common/nn/activation_functors.h"
 
 namespace scull {
 namespace {
@@ -15,30 +14,13 @@ void Require(bool condition, const char* what) {
   if (!condition) Fail(StatusCode::kInternal, "a library was given ", what);
 }
 
-template <typename T>
-using SumOf = std::conditional_t<std::is_same_v<T, double>, double, float>;
-
-template <typename T>
-SumOf<T> At(const void* data, int64_t i) {
-  return static_cast<SumOf<T>>(static_cast<const T*>(data)[i]);
-}
-
-template <typename T>
-void Finish(SumOf<T> sum, const LibraryEpilogue& epilogue, int64_t i, int64_t channel,
-            void* output) {
-  using enum LibraryEpilogue::Activation;
-  if (epilogue.bias) sum += At<T>(epilogue.bias, channel);
-  if (epilogue.residual) sum += At<T>(epilogue.residual, i);
-  if (epilogue.activation == kRelu) sum = math::Relu<SumOf<T>>()(sum);
-  if (epilogue.activation == kTanhGelu) sum = math::GeluTanh<SumOf<T>>()(sum);
-  static_cast<T*>(output)[i] = T(sum);
-}
-
 // Converting float16 is slow on a CPU, so the operands are widened once, beforehand.
 DenseTensor Widened(const MockContext& ctx, const void*& data, int64_t count) {
   DenseTensor wide(DataType::kFloat32, {count});
   float* target = ctx.Alloc<float>(&wide);
-  ctx.Launch(count, [=, source = data](int64_t i) { target[i] = At<float16>(source, i); });
+  ctx.Launch(count, [=, source = data](int64_t i) {
+    target[i] = static_cast<float>(static_cast<const float16*>(source)[i]);
+  });
   data = target;
   return wide;
 }
@@ -55,14 +37,12 @@ void Multiply(const MockContext& ctx, const Gemm& gemm) {
                  column * (gemm.b.transposed ? 1 : gemm.b.leading);
     T sum = 0;
     for (int k = 0; k < gemm.k; ++k) sum += a[k * a_step] * b[k * b_step];
-    Finish<Result>(static_cast<T>(gemm.alpha) * sum, gemm.epilogue, i, row, gemm.c);
+    static_cast<Result*>(gemm.c)[i] = Result(static_cast<T>(gemm.alpha) * sum);
   });
 }
 
 struct MockGemm final : LibraryPlan<Gemm> {
   bool Run(const MockContext& ctx, const Gemm& job) const override {
-    Require(IsAligned(job.epilogue.bias) && IsAligned(job.epilogue.residual),
-            "a misaligned address");
     Gemm gemm = job;
     const auto widen = [&](Gemm::Operand& matrix, int64_t rows, int64_t columns) {
       if (matrix.transposed) std::swap(rows, columns);
@@ -125,10 +105,10 @@ struct MockConv final : LibraryPlan<Convolution> {
       const std::array to{row / out.size[kHeight] % out.size[kDepth], row % out.size[kHeight],
                           pixel % out.size[kWidth]};
       for (int64_t channel = 0; channel < out.channels; ++channel) {
-        (is_half ? Finish<float16>
-                 : Finish<float>)(Convolved(job, n, channel, to), job.epilogue,
-                                  out.Offset(n, channel, to[kDepth], to[kHeight], to[kWidth]),
-                                  channel, job.output);
+        const int64_t i = out.Offset(n, channel, to[kDepth], to[kHeight], to[kWidth]);
+        const float sum = Convolved(job, n, channel, to);
+        if (is_half) static_cast<float16*>(job.output)[i] = float16(sum);
+        if (!is_half) static_cast<float*>(job.output)[i] = sum;
       }
     });
     return true;
@@ -136,8 +116,6 @@ struct MockConv final : LibraryPlan<Convolution> {
 };
 
 }  // namespace
-
-bool MayRoundFloats(const MockContext&) { return false; }
 
 PlanCache& PlansOf(const MockContext& ctx) { return ctx.plans(); }
 
@@ -159,12 +137,8 @@ std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const MockContext&,
               !(conv.in.channels_last && conv.transposed),
           "a bad layout");
   const auto is_wide = [](const WindowAxis& axis) { return axis.dilation > kMostDilation; };
-  const bool declines = std::ranges::any_of(conv.window, is_wide) ||
-                        job.epilogue.activation == LibraryEpilogue::Activation::kTanhGelu;
-  return declines ? nullptr : std::make_shared<MockConv>();
+  return std::ranges::any_of(conv.window, is_wide) ? nullptr : std::make_shared<MockConv>();
 }
-
-bool AttendInOnePass(const MockContext&, const Attention&) { return false; }
 
 void SortPairs(const MockContext& ctx, int bits, DenseTensor* keys, DenseTensor* values) {
   auto* key = static_cast<uint64_t*>(ctx.Alloc(keys));

@@ -88,27 +88,6 @@ TEST_CASE("a repeated run copies in, copies out, waits once and allocates nothin
   CHECK(run.allocations == 0);
 }
 
-TEST_CASE("a shape that keeps coming is replayed, on both sides of an op that falls back") {
-  std::vector<OpDesc> ops;
-  for (int i = 0; i < 12; ++i) {
-    ops.push_back(Unary(i == 5 ? "halve_on_host" : "sin", i == 0 ? "x" : StrCat("t", i),
-                        i == 11 ? "out" : StrCat("t", i + 1)));
-  }
-  Predictor predictor(MakeModel({"x"}, ops), {.place = kMock});
-  const auto run = [&](int64_t size) {
-    return CountersOf([&] { predictor.Run({{"x", Noise({size})}}); });
-  };
-  for (int turn = 0; turn < 10; ++turn) run(200 - turn % 2);
-  for (const int64_t size : {200, 199}) {
-    const MockCounters counters = run(size);
-    CHECK(counters.replays == 2);
-    CHECK(counters.launches == 1);  // of the op that reads what the host made
-    predictor.TrimMemory();
-  }
-  CHECK(run(198).replays == 0);
-  CHECK(run(200).replays == 2);
-}
-
 TEST_CASE("the libraries' plans are kept for shapes that come again, but not without end") {
   Predictor predictor(
       MakeModel({"x"}, {Binary("matmul_v2", "x", "w", "out")}, {{"w", Noise({1, 40})}}),

@@ -3,9 +3,37 @@
 #include "kernels/common/device/product.h"
 #include "kernels/common/nn/softmax.h"
 #include "kernels/common/unrepeated.h"
+#include "ops/fused/attention.h"
 
 namespace scull {
 namespace {
+
+struct Attention {
+  // Where that matrix of the batch starts.
+  SCULL_DEVICE int64_t Start(const fused::AttentionSpec::Operand& operand, int64_t item) const {
+    const int heads = spec.batch.size() - 1;
+    int64_t start = operand.first;
+    for (int axis = heads; axis >= 0; item /= spec.batch[axis--]) {
+      const int64_t index = item % spec.batch[axis];
+      start += (axis == heads ? index / operand.repeats : index) * operand.strides[axis];
+    }
+    return start;
+  }
+  SCULL_DEVICE int64_t RowStep(const fused::AttentionSpec::Operand& operand) const {
+    return operand.strides[spec.batch.size()];
+  }
+  SCULL_DEVICE int64_t ColumnStep(const fused::AttentionSpec::Operand& operand) const {
+    return operand.strides[spec.batch.size() + 1];
+  }
+  SCULL_DEVICE bool IsHidden(int64_t query, int64_t key) const {
+    return spec.causal && key > query + spec.keys - spec.queries;
+  }
+
+  fused::AttentionSpec spec;
+  Floats q, k, v;
+  std::array<Floats, fused::kMostMasks> masks;
+  FloatOutput out;
+};
 
 using AttentionOperand = fused::AttentionSpec::Operand;
 
@@ -72,10 +100,9 @@ void FusedAttention(const PlaceContext& ctx, const DenseTensor& q, const DenseTe
                     const DenseTensor& v, InputList masks, const fused::AttentionSpec& spec,
                     DenseTensor* out) {
   if (spec.keys == 0) return Fill(ctx, out, 0);
-  const DenseTensor keys = InPrecision(ctx, k, q.dtype()), values = InPrecision(ctx, v, q.dtype());
-  Attention job{spec, Floats(q), Floats(keys), Floats(values), {}, FloatOutput(ctx, out)};
+  Attention job{spec, Floats(q), Floats(k), Floats(v), {}, FloatOutput(ctx, out)};
   for (size_t i = 0; i < masks.size(); ++i) job.masks[i] = Floats(masks[i]);
-  if (spec.size == 0 || !AttendInOnePass(ctx, job)) AttendInSteps(ctx, job);
+  AttendInSteps(ctx, job);
 }
 
 }  // namespace

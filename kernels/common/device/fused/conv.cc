@@ -2,19 +2,17 @@
 
 #include "ops/fused/conv.h"
 
-#include <cstdlib>
-
 #include "kernels/common/device/fused/conv_methods.h"
 
 namespace scull {
 namespace {
 
-enum class ConvMethod { kThreads, kPatches, kSpreading, kWinograd, kLibrary };
+enum class ConvMethod { kThreads, kPatches, kSpreading, kLibrary };
 
 constexpr int64_t kShallow = 32;  // multiplications for one output, too few to be worth a product
 constexpr int64_t kRowUnit = 8;   // tensor cores read rows of so many float16s
 
-ConvMethod ChooseMethod(const PlaceContext& ctx, const fused::FilterSpec& filter) {
+ConvMethod ChooseMethod(const fused::FilterSpec& filter) {
   const int64_t taps = filter.shape[2] * filter.shape[3], ins = filter.in_channels / filter.groups;
   if (filter.transposed) {
     constexpr int64_t kMostOverlap = 16;  // the shares take so many times the output's memory
@@ -25,21 +23,13 @@ ConvMethod ChooseMethod(const PlaceContext& ctx, const fused::FilterSpec& filter
   if (filter.groups > 1) return ins == 1 ? ConvMethod::kThreads : ConvMethod::kLibrary;
   if (taps == 1) return ConvMethod::kPatches;
   if (ins * taps <= kShallow) return ConvMethod::kThreads;
-  const bool is_exact = !filter.in_half && !MayRoundFloats(ctx);
-  const auto is_one = [](int64_t step) { return step == 1; };
-  if (is_exact && filter.shape[2] == 3 && taps == 9 && ins >= 32 && filter.out_channels >= 16 &&
-      std::ranges::all_of(filter.strides, is_one) &&
-      std::ranges::all_of(filter.dilations, is_one) && !getenv("X_NOWINO")) {
-    return ConvMethod::kWinograd;
-  }
-  if (getenv("X_PATCHES")) return ConvMethod::kPatches;
   const bool has_whole_rows = ins % kRowUnit == 0 && filter.out_channels % kRowUnit == 0;
   return has_whole_rows ? ConvMethod::kLibrary : ConvMethod::kPatches;
 }
 
 struct Packing {
-  Packing(const ExecutionContext& context, const fused::FilterSpec& filter)
-      : method(ChooseMethod(context.device_context<PlaceContext>(), filter)),
+  explicit Packing(const fused::FilterSpec& filter)
+      : method(ChooseMethod(filter)),
         outs(filter.out_channels),
         taps(filter.shape[2] * filter.shape[3]),
         ins(filter.in_channels / filter.groups),
@@ -48,8 +38,6 @@ struct Packing {
       steps = {1, outs, taps * outs};
     } else if (method == ConvMethod::kThreads) {
       steps = {1, ins * outs, outs};
-    } else if (method == ConvMethod::kWinograd) {
-      size = kWinogradPoints * ins * outs;
     } else {
       const int64_t unit = method == ConvMethod::kPatches ? kRowUnit : 1;
       steps = {((taps * ins - 1) / unit + 1) * unit, ins, 1};
@@ -63,8 +51,7 @@ struct Packing {
 };
 
 struct PackPlan : fused::FilterSpec {
-  explicit PackPlan(const ExecutionContext& context)
-      : FilterSpec(context), packing(context, *this) {}
+  explicit PackPlan(const ExecutionContext& context) : FilterSpec(context), packing(*this) {}
   Packing packing;
 };
 
@@ -74,9 +61,6 @@ void PackFilter(const Context& ctx, const DenseTensor& filter, const DenseTensor
   const Packing p = plan.packing;
   const Floats weights(filter), scales(scale);
   const FloatOutput packed = AllocPacked(ctx, p.size, out);
-  if (p.method == ConvMethod::kWinograd) {
-    return PackForWinograd(ctx, weights, scales, p.outs, p.ins, packed);
-  }
   const bool transposed = plan.transposed;
   ctx.Launch(filter.numel(), [=] SCULL_DEVICE(int64_t i) {
     const int64_t pair = i / p.taps;
@@ -89,11 +73,11 @@ void PackFilter(const Context& ctx, const DenseTensor& filter, const DenseTensor
 
 struct FusedConvPlan : fused::FusedConvSpec {
   explicit FusedConvPlan(const ExecutionContext& context)
-      : FusedConvSpec(context), packing(context, filter), used(packing.method) {}
+      : FusedConvSpec(context), packing(filter), used(packing.method) {}
 
   std::string Describe() const {
     constexpr const char* kNames[] = {"direct", "matrix product", "matrix product, spread",
-                                      "Winograd", "library"};
+                                      "library"};
     return kNames[static_cast<int>(used)];
   }
 
@@ -102,13 +86,12 @@ struct FusedConvPlan : fused::FusedConvSpec {
 };
 
 bool ConvolveInLibrary(const PlaceContext& ctx, const ConvJob& job) {
-  const auto run = [&](const LibraryEpilogue& fused) {
-    return RunInLibrary(ctx, Convolution{job.conv, job.filter.dtype(), job.input.data(),
-                                         job.filter.data(), job.output.data(), fused});
-  };
+  const Convolution call{job.conv, job.filter.dtype(), job.input.data(), job.filter.data(),
+                         job.output.data()};
+  if (!SuitsLibrary(job.conv) || !RunInLibrary(ctx, call)) return false;
   const Image& out = job.conv.out;
-  return SuitsLibrary(job.conv) &&
-         RunWithEpilogue(ctx, job.epilogue, out.dims().Product(), out.channels, job.output, run);
+  ApplyEpilogue(ctx, job.epilogue, job.output, out.dims().Product(), out.channels, job.output);
+  return true;
 }
 
 // Returns the method that it took.
@@ -119,7 +102,6 @@ ConvMethod Convolve(const PlaceContext& ctx, ConvMethod method, const ConvJob& j
   if (method == ConvMethod::kThreads) ConvolveByThreads(ctx, job);
   if (method == ConvMethod::kPatches) ConvolveByPatches(ctx, job);
   if (method == ConvMethod::kSpreading) ConvolveBySpreading(ctx, job);
-  if (method == ConvMethod::kWinograd) ConvolveByWinograd(ctx, job);
   return method;
 }
 

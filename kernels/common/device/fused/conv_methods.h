@@ -3,6 +3,7 @@
 // The ways to compute a fused convolution. conv.cc chooses one for each filter.
 
 #include "kernels/common/device/epilogue.h"
+#include "kernels/common/device/library.h"
 
 namespace scull {
 
@@ -30,11 +31,5 @@ void ConvolveByPatches(const PlaceContext& ctx, const ConvJob& job);
 // For a transposed filter with a row for each input channel: a product gives what each pixel adds
 // to its window. The input has the filter's dtype.
 void ConvolveBySpreading(const PlaceContext& ctx, const ConvJob& job);
-
-// Winograd's method, for 3x3 filters in float32. Each weight becomes four.
-inline constexpr int kWinogradPoints = 36;
-void PackForWinograd(const PlaceContext& ctx, Floats filter, Floats scales, int64_t outs,
-                     int64_t ins, FloatOutput packed);
-void ConvolveByWinograd(const PlaceContext& ctx, const ConvJob& job);
 
 }  // namespace scull

@@ -71,24 +71,6 @@ void FusedBinary(const PlaceContext& ctx, const DenseTensor& x, const DenseTenso
   Broadcast(ctx, spec.op, x, y, spec.activation, out);
 }
 
-// A library's GELU is the tanh form, which differs from the exact one by less than float16 shows.
-std::optional<LibraryEpilogue> ForLibrary(const Epilogue& epilogue, DataType dtype) {
-  using Kind = fused::ActivationKind;
-  for (const Floats& addend : {epilogue.bias, epilogue.residual}) {
-    if (addend && (addend.dtype() != dtype || !IsAligned(addend.data()))) return {};
-  }
-  const auto [kind, alpha, beta, scale, shift] = epilogue.activation;
-  LibraryEpilogue fused{epilogue.bias.data(), epilogue.residual.data()};
-  if (kind == Kind::kClip && alpha == 0 && beta == INFINITY) {
-    fused.activation = LibraryEpilogue::Activation::kRelu;
-  } else if ((kind == Kind::kGelu || kind == Kind::kGeluTanh) && dtype == DataType::kFloat16) {
-    fused.activation = LibraryEpilogue::Activation::kTanhGelu;
-  } else if (kind != Kind::kIdentity) {
-    return {};
-  }
-  return epilogue.activation.has_affine_step() ? std::nullopt : std::optional(fused);
-}
-
 }  // namespace
 
 void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, Floats input, int64_t count,
@@ -96,16 +78,6 @@ void ApplyEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, Floats inp
   if (epilogue.is_empty() && input.data() == output.data()) return;
   LaunchLanes(ctx, count, SuitsFours(channels, epilogue, input, output),
               FinishElements{channels, epilogue, input, output});
-}
-
-bool RunWithEpilogue(const PlaceContext& ctx, const Epilogue& epilogue, int64_t count,
-                     int64_t channels, FloatOutput output,
-                     FunctionRef<bool(const LibraryEpilogue&)> run) {
-  const std::optional<LibraryEpilogue> fused = ForLibrary(epilogue, output.dtype());
-  if (fused && run(*fused)) return true;
-  if (!run({})) return false;
-  ApplyEpilogue(ctx, epilogue, output, count, channels, output);
-  return true;
 }
 
 void WithEpilogue(const PlaceContext& ctx, const DDim& result, fused::EpilogueInputs inputs,

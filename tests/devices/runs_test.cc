@@ -1,4 +1,4 @@
-// A device replays the work of a run that it has seen before. No result may show it.
+// A device keeps plans and memory from one run to the next. No result may show it.
 
 #include <set>
 
@@ -7,9 +7,8 @@
 namespace scull::testing {
 namespace {
 
-constexpr int kRuns = 9;  // enough to record, be refused, and record again
+constexpr int kRuns = 4;
 
-// Enough steps to be worth recording.
 std::vector<OpDesc> Chain(const std::string& from, const std::string& to,
                           std::vector<OpDesc> before = {}) {
   for (int i = 0; i < 5; ++i) {
@@ -81,7 +80,7 @@ TEST_CASE("random ops draw anew in every run") {
   CHECK(results.size() == kRuns);
 }
 
-TEST_CASE("a bad index fails a replayed run, and that run alone") {
+TEST_CASE("a bad index fails a later run, and that run alone") {
   const OpDesc gather{"gather", {{"X", {"x"}}, {"Index", {"ids"}}}, {{"Out", {"a"}}}};
   const Model model = MakeModel({"x", "ids"}, Chain("a", "out", {gather}));
   Predictor device(model, {.place = Device()});
@@ -92,7 +91,7 @@ TEST_CASE("a bad index fails a replayed run, and that run alone") {
   CHECK(Distance(device.Run(feeds)[0], Predictor(model).Run(feeds)[0]) < kTolerance);
 }
 
-TEST_CASE("a run may be cancelled at any step of its recording") {
+TEST_CASE("a run may be cancelled at any step") {
   const Model model = MakeModel({"x"}, Chain("x", "out"));
   const NamedTensors feeds{{"x", Noise({100})}};
   const int checks = GENERATE(range(1, 7));
