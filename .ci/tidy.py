@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on every C++ file of the finished builds that it is given.
+"""Runs clang-tidy on every C++ file of the builds that it is given, and on those for Windows.
 
 The library is checked in the batches that it is compiled in, and none of it may be left out. A file
 is skipped only if it passed before with the same content, headers, flags and checks.
@@ -18,11 +18,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from systems import FLAGS
+
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scull-tidy"
 LIBRARY = ("api/", "framework/", "kernels/", "ops/")
 CUDA = "kernels/cuda/"
+OF_OTHER_BUILDS = ("windows/*.cc", "without_libvips.cc")
 
 
 @dataclass
@@ -75,6 +78,12 @@ def units_of(build: Path) -> Iterator[Unit]:
         yield Unit(Path(entry["file"]), meaningful_flags(words), reads[target].union(*headers))
 
 
+def unit_of_another_build(source: Path) -> Unit:
+    flags = [*FLAGS, *["--target=x86_64-w64-mingw32"] * (source.parent.name == "windows")]
+    _, *reads = output_of("clang++-19", "-M", *flags, source).replace("\\\n", "").split()
+    return Unit(source, flags, {resolved(Path(name)) for name in reads})
+
+
 @functools.cache
 def digest_of(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes()).digest()
@@ -114,6 +123,10 @@ def main() -> int:
         if sources := unit.reads & unreached.keys():
             units.append(unit)
             unreached = {path: name for path, name in unreached.items() if path not in sources}
+
+    for source in [path for path in unreached if any(map(path.match, OF_OTHER_BUILDS))]:
+        units.append(unit_of_another_build(source))
+        del unreached[source]
 
     missed = [name for name in unreached.values() if name.startswith(LIBRARY)]
     if not any(unit.file.is_relative_to(ROOT / CUDA) for unit in units):

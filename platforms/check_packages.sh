@@ -53,6 +53,8 @@ serves_programs() {
   cd "$source"
 }
 
+[ -z "$(find "$packages" -size +10M)" ] || fail "a package is over 10 MiB"
+
 echo "== Linux, on a system that has only the libraries of C and C++"
 unpack_root "$scratch/root" amd64 libstdc++6
 unpack "$packages"/*linux-x86_64.tar.xz "$scratch/root/模型 scull"

@@ -17,7 +17,9 @@ add_custom_command(
 
 add_library(scull_proto STATIC ${generated}/scull_program.pb.cc)
 target_link_libraries(scull_proto PUBLIC protobuf::libprotobuf)
-target_compile_options(scull_proto PRIVATE -fvisibility=hidden -ffunction-sections $<$<CONFIG:Release>:-O2>)
+if(NOT MSVC)
+  target_compile_options(scull_proto PRIVATE -fvisibility=hidden -ffunction-sections $<$<CONFIG:Release>:-O2>)
+endif()
 
 add_custom_command(
   OUTPUT ${generated}/scull_nb_generated.h

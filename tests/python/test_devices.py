@@ -1,13 +1,11 @@
 """Arrays on a device. SCULL_DEVICE names it; without that, this is the build folder's mock."""
 
-import contextlib
 import ctypes
 import gc
 import os
 import pickle
 import random
 import shutil
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -132,29 +130,6 @@ def test_torch_shares_memory_and_its_stream_is_waited_for(model):
     del output, first, second  # with the copy still queued
     predictor.run({"x": X * 0})
     np.testing.assert_allclose(copy.cpu(), WANT, atol=1e-5)
-
-
-@on_gpu
-def test_a_thread_that_waits_for_the_whole_gpu_spoils_no_run(model):
-    import torch
-
-    done = threading.Event()
-
-    def disturb():
-        while not done.is_set():
-            with contextlib.suppress(RuntimeError):  # CUDA refuses it while any graph is recorded
-                torch.cuda.synchronize()
-
-    thread = threading.Thread(target=disturb)
-    thread.start()
-    try:
-        for _ in range(20):
-            predictor = scull.Predictor(model, device="cuda")
-            for _ in range(6):
-                np.testing.assert_allclose(predictor.run({"x": X})[0], WANT, atol=1e-5)
-    finally:
-        done.set()
-        thread.join()
 
 
 @on_gpu

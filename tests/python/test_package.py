@@ -228,3 +228,9 @@ def test_the_example_that_the_manual_quotes():
     example = Path("examples/build_and_run.py")
     printed = subprocess.check_output([sys.executable, example], text=True)
     assert printed == "[0 1 2 3 4 5 6 7 8 9]\n[[16.]]\n"
+
+
+def test_scull_cuda_asks_for_this_version():
+    project = Path("api/python/scull-cuda/pyproject.toml").read_text("utf-8")
+    assert f'\nversion = "{scull.__version__}"' in project
+    assert f'"scull-runtime=={scull.__version__}"' in project
