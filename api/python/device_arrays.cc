@@ -48,6 +48,14 @@ DenseTensor Import(const AnyArray& array, const std::string& place) {
   return tensor;
 }
 
+DenseTensor CompleteCopy(const DenseTensor& tensor) {
+  const DeviceContext& context = *DeviceContextPool::Instance().Get(tensor.place());
+  DenseTensor copy = CopyForOthers(context, tensor);
+  const WithoutGil released;
+  context.Wait();
+  return copy;
+}
+
 // Its elements are complete, so the reader's stream has nothing to wait for.
 nb::ndarray<> Export(const DenseTensor& tensor, int device_type) {
   const std::vector<size_t> shape(tensor.dims().begin(), tensor.dims().end());
@@ -75,7 +83,7 @@ void BindDeviceArrays(nb::module_& module) {
       .def("shape", [](const DenseTensor& self) { return vectorize(self.dims()); })
       .def("dtype", [](const DenseTensor& self) { return ToString(self.dtype()); })
       .def("place", [](const DenseTensor& self) { return ToString(self.place()); })
-      .def("copy", [](const DenseTensor& self) { return CopyTo(self, self.place()); })
+      .def("copy", CompleteCopy)
       .def("numpy", [](const DenseTensor& self) { return ToNumpy(Detach(self)); });
 }
 

@@ -30,4 +30,14 @@ SCULL_API bool RegisterQueueGetter(std::string_view kind, QueueGetter getter);
 SCULL_API DeviceQueue* QueueOf(const DeviceContext& context);
 SCULL_API void* StreamOf(const DeviceContext& context);
 
+// Queues a copy, on the tensor's own place, that may be handed to another library.
+inline DenseTensor CopyForOthers(const DeviceContext& context, const DenseTensor& tensor) {
+  DeviceQueue* queue = QueueOf(context);
+  DenseTensor copy = tensor;
+  copy.ResetBuffer(queue ? queue->NewBufferForOthers(tensor.bytes())
+                         : context.NewBuffer(tensor.bytes()));
+  context.Copy(copy.buffer()->data, tensor.raw_data(), tensor.bytes());
+  return copy;
+}
+
 }  // namespace scull

@@ -26,7 +26,6 @@ class RecentlyUsed {
   }
 
   size_t size() const { return entries_.size(); }
-  void Clear() { entries_.clear(); }
 
  private:
   struct Entry {

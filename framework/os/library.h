@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "framework/core/export.h"
+
 namespace scull {
 
 std::string_view LibraryExtension();  // with its dot
@@ -16,10 +18,10 @@ struct OpenedLibrary {
 };
 
 // Binds all its symbols now, and shows them to no other library. It is never closed.
-OpenedLibrary OpenLibrary(const std::filesystem::path& path);
+SCULL_API OpenedLibrary OpenLibrary(const std::filesystem::path& path);
 
 // Null if the library does not export it.
-void* FindSymbol(const OpenedLibrary& library, const char* name);
+SCULL_API void* FindSymbol(const OpenedLibrary& library, const char* name);
 
 // The library or program whose code or constants include `address`. Empty if there is none.
 std::filesystem::path LibraryHolding(const void* address);

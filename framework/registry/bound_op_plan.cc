@@ -147,8 +147,10 @@ void BoundOp::InheritLoD() {
 }
 
 bool BoundOp::IsSmallHostWork() {
-  const auto is_on_host = [](const Planned& input) {
-    return input.use != SlotUse::kElements || input.place.is_cpu();
+  const auto is_on_host = [&](const Planned& input) {
+    // Only a device's private kernels take float16 beside float32.
+    const bool needs_device = input.dtype == DataType::kFloat16 && op_.Type().starts_with('_');
+    return input.use != SlotUse::kElements || (input.place.is_cpu() && !needs_device);
   };
   const auto is_small = [](const Planned& output) {
     const int64_t count = output.is_tensor ? output.dims.Product() : -1;

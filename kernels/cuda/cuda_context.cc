@@ -8,6 +8,7 @@
 #include "kernels/cuda/cuda_queue.h"
 #include "kernels/cuda/gpu_check.h"
 #include "kernels/cuda/host_copies.h"
+#include "kernels/cuda/on_gpu.h"
 
 namespace scull {
 namespace {

@@ -1,5 +1,7 @@
 #include "kernels/cuda/cuda_queue.h"
 
+#include "kernels/cuda/on_gpu.h"
+
 namespace scull::detail {
 namespace {
 

@@ -8,23 +8,6 @@
 
 namespace scull::detail {
 
-// For destructors, which any thread may run at any time, and which must leave it as it was.
-class OnGpu {
- public:
-  explicit OnGpu(int gpu) {
-    if (cudaGetDevice(&earlier_) != cudaSuccess || earlier_ == gpu) earlier_ = -1;
-    cudaSetDevice(gpu);
-  }
-  OnGpu(const OnGpu&) = delete;
-  OnGpu& operator=(const OnGpu&) = delete;
-  ~OnGpu() {
-    if (earlier_ >= 0) cudaSetDevice(earlier_);
-  }
-
- private:
-  int earlier_ = -1;
-};
-
 // A stream, and the memory pool that is ordered with it.
 class CudaQueue final : public DeviceQueue {
  public:

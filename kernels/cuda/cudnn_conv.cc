@@ -79,7 +79,7 @@ CudnnDescriptor DescribeOperation(const Convolution& job) {
       .Finalize();
 }
 
-// A transposed convolution may have to do with an engine whose last bits differ from run to run.
+// The last resort is an engine whose last bits differ from run to run.
 bool IsSuitable(const CudnnDescriptor& config, const Convolution& job, bool allow_tf32,
                 bool is_last_resort) {
   const CudnnDescriptor engine =
@@ -145,8 +145,9 @@ std::shared_ptr<LibraryPlan<Convolution>> PlanInLibrary(const CUDAContext& ctx,
           .SetPart(CUDNN_ATTR_OPERATIONGRAPH_OPS, DescribeOperation(job))
           .Set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
           .Finalize();
-  for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
-    const bool is_last_resort = mode == CUDNN_HEUR_MODE_FALLBACK;
+  for (const auto& [mode, is_last_resort] :
+       {std::pair(CUDNN_HEUR_MODE_A, false), std::pair(CUDNN_HEUR_MODE_FALLBACK, false),
+        std::pair(CUDNN_HEUR_MODE_FALLBACK, true)}) {
     CudnnDescriptor advice(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
     advice.SetPart(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
         .Set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode);

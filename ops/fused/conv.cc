@@ -87,8 +87,7 @@ FilterSpec::FilterSpec(const ExecutionContext& context)
       strides(context.Attr<Ints>("strides")),
       dilations(context.Attr<Ints>("dilations")),
       transposed(context.Attr<bool>("transposed")),
-      planar_input(context.Attr<bool>("planar_input")),
-      in_half(context.Attr<bool>("in_half")) {
+      planar_input(context.Attr<bool>("planar_input")) {
   SCULL_ENFORCE(shape.size() == 4 && strides.size() == 2 && dilations.size() == 2,
                 "the filter, strides and dilations must be two-dimensional");
   in_channels = transposed ? shape[0] : DDim{shape[1], groups}.Product();

@@ -33,7 +33,6 @@ struct SCULL_API FilterSpec {
   Ints strides, dilations;  // two of each
   bool transposed;          // conv2d_transpose, with one group
   bool planar_input;  // X is NCHW: a first layer, with few channels, one group and no dilation
-  bool in_half;       // the packed filter is going to be cast to float16
 };
 
 // That filter over X. The output is NHWC even if the input is planar.

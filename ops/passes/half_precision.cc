@@ -90,9 +90,13 @@ class Narrower {
   // A float32 operand may be a mask of -1e9, and a softmax of nothing but -inf is NaN.
   bool MayAddMask(const Graph::Node& node) const {
     if (node.type == "_binary") return !Fits(node.Input("Y"));
+    if (!node.inputs.contains("Residual") || Fits(node.Input("Residual"))) return false;
     const Graph::Node* reader = graph_.OnlyReader(ResultOf(node));
-    return node.inputs.contains("Residual") && !Fits(node.Input("Residual")) && reader &&
-           reader->type == "_softmax";
+    while (reader && !IsLayer(graph_, *reader) && LeadsToLayer(*reader)) {
+      if (reader->type.ends_with("softmax")) return true;
+      reader = graph_.OnlyReader(ResultOf(*reader));
+    }
+    return !leading_to_layers_.contains(ResultOf(node));
   }
 
   // It reads either dtype anywhere, but its first input, or its weight, sets that of the result.
@@ -109,8 +113,7 @@ class Narrower {
       if (!op.inputs.contains(slot.name)) continue;
       for (std::string& name : op.inputs[slot.name]) {
         const bool is_first = &name == op.inputs[schema.inputs[0].name].data();
-        const bool decides =
-            has_weight ? &slot == &schema.inputs[1] || slot.name == "Bias" : is_first;
+        const bool decides = has_weight ? &slot == &schema.inputs[1] : is_first;
         if (decides && narrows) {
           name = AsHalf(node, name);
         } else if (Twin(name) && (has_weight || !is_first)) {

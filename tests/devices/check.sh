@@ -38,6 +38,9 @@ check_example() { ours bin/example_two_places "$SCULL_DEVICE" | grep "on $SCULL_
 step_tests() {
   for test in "${tests[@]}"; do run "$test" ours "bin/devices_${test}_test"; done
   run example check_example
+  local verify=(ours bin/scull verify examples/digits/model -i examples/digits/images.npy --device "$SCULL_DEVICE")
+  run verify "${verify[@]}"
+  run verify_half "${verify[@]}" --half
   run op_cases ours bin/ops_cases_test '[cases]'
 }
 

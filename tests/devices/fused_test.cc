@@ -1,5 +1,6 @@
 // A device's fused ops against the CPU's plain kernels, in float32 and in half precision.
 
+#include "framework/core/log.h"
 #include "tests/devices/device_testing.h"
 
 namespace scull::testing {
@@ -11,6 +12,20 @@ struct Convolution {
   int groups, stride, dilation;
   IntList paddings;
 };
+
+// It comes first, because a refusal is a warning only once. The other tests would pass without
+// them.
+TEST_CASE("the libraries take ordinary layers") {
+  static std::string warnings;
+  SetWarningHandler([](std::string_view text) { warnings += text; });
+  const Model model = MakeModel({"x"}, {Conv("x", "w1", "a"), Conv("a", "w2", "out")},
+                                {{"w1", Noise({40, 64, 3, 3})}, {"w2", Noise({24, 40, 1, 1})}});
+  for (const Predictor::DeviceSettings& settings : {{}, kInHalf}) {
+    CHECK_THAT(Compare(model, {{"x", Noise({2, 64, 17, 14})}}, true, settings), Says("(library)"));
+  }
+  SetWarningHandler(nullptr);
+  CHECK(warnings == "");
+}
 
 TEST_CASE("convolutions agree, alone and fused with what follows") {
   const Convolution conv = GENERATE(values<Convolution>({

@@ -81,6 +81,39 @@ TEST_CASE("a mask of -1e9 is added in float32") {
              Says("_linear16"));
 }
 
+TEST_CASE("so is one that no softmax reads at once") {
+  std::vector<OpDesc> ops{Binary("matmul_v2", "x", "w1", "a"),
+                          Binary("elementwise_add", "a", "mask", "b")};
+  if (GENERATE(false, true)) {
+    ops.push_back(Unary("scale", "b", "out"));
+  } else {
+    ops.insert(ops.end(), {Unary("reshape2", "b", "c", {{"shape", {-1, 16}}}),
+                           Unary("softmax", "c", "d"), Binary("matmul_v2", "d", "w2", "out")});
+  }
+  const Model model =
+      MakeModel({"x", "mask"}, ops, {{"w1", Noise({16, 32}, 0.2F)}, {"w2", Noise({16, 40})}});
+  DenseTensor mask = Noise({5, 32});
+  std::fill_n(mask.data<float>(), 32, -1e9F);
+  Compare(model, {{"x", Noise({5, 16})}, {"mask", mask}}, true, kInHalf);
+}
+
+TEST_CASE("an export may divide sizes in float16") {
+  Model model = MakeModel({"x"},
+                          {Binary("matmul_v2", "x", "w", "a"),
+                           {"shape", {{"Input", {"a"}}}, {{"Out", {"sizes"}}}},
+                           Unary("flip", "sizes", "turned", {{"axis", IntList{0}}}),
+                           Unary("cast", "sizes", "b", {{"out_dtype", DataType::kFloat16}}),
+                           Unary("cast", "turned", "c", {{"out_dtype", DataType::kFloat16}}),
+                           Binary("elementwise_div", "b", "c", "out")},
+                          {{"w", TransDataType(Noise({16, 40}), DataType::kFloat16)}});
+  for (const char* name : {"x", "w", "a", "b", "c", "out"}) {
+    model.program.blocks[0].vars[name].dtype = DataType::kFloat16;
+  }
+  model.program.blocks[0].vars["x"].dims = {-1, 16};
+  const NamedTensors feeds{{"x", TransDataType(Noise({5, 16}), DataType::kFloat16)}};
+  CHECK(Values(Predictor(model, {.place = Device()}).Run(feeds)[0]) == std::vector{0.125, 8.0});
+}
+
 TEST_CASE("a kept variable between the layers is float32") {
   const Model model =
       MakeModel({"x"}, TwoLayers(), {{"w1", Noise({16, 64})}, {"w2", Noise({32, 40})}});

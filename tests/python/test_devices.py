@@ -95,6 +95,15 @@ def test_another_librarys_array_is_told_the_stream(model):
     assert foreign.stream > 2
 
 
+def test_another_library_may_ask_for_a_copy(model):
+    class Copied(Foreign):
+        def __dlpack__(self, *, stream):
+            return self.array.__dlpack__(stream=stream, copy=True)
+
+    [got] = scull.Predictor(model, device=DEVICE).run({"x": Copied(upload(X))})
+    np.testing.assert_allclose(got, WANT, atol=1e-5)
+
+
 def test_another_librarys_array_may_have_any_strides(model):
     predictor = scull.Predictor(model, device=DEVICE)
     turned = Foreign(upload(X.T), ([6, 48], [1, 6], 0))

@@ -1,7 +1,10 @@
 #include "kernels/common/device/library.h"
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
+
+#include "framework/core/log.h"
 
 namespace scull {
 namespace {
@@ -34,11 +37,29 @@ PlanKey KeyOf(const Convolution& job) {
   return key;
 }
 
+std::string Describe(const Gemm& job) {
+  return StrCat("a product of ", job.n, " by ", job.k, " and ", job.k, " by ", job.m);
+}
+
+std::string Describe(const Convolution& job) {
+  return StrCat("a convolution of ", job.spec.in.dims(), " with ", FilterDims(job.spec));
+}
+
+// Once in a process for each kind, since a model may have many such ops.
+template <typename Job>
+void WarnOfRefusal(const Place& place, const Job& job) {
+  static std::atomic_flag has_warned;
+  if (has_warned.test_and_set()) return;
+  Warn(StrCat("the library of ", place, " declined ", Describe(job), " in ", job.dtype,
+              ". What it declines runs on slower kernels"));
+}
+
 template <typename Job>
 bool PlanAndRun(const PlaceContext& ctx, const Job& job) {
   const PlanKey key = KeyOf(job);  // the two kinds differ in length
   std::shared_ptr<void>& plan = PlansOf(ctx).Get(key, [&] { return PlanInLibrary(ctx, job); });
   if (plan && !static_cast<const LibraryPlan<Job>*>(plan.get())->Run(ctx, job)) plan.reset();
+  if (!plan) WarnOfRefusal(ctx.place(), job);
   return plan != nullptr;
 }
 

@@ -7,8 +7,7 @@ template <typename T, typename Context>
 void Feed(const Context& ctx, const Variable& list, int column, DenseTensor* out) {
   const auto& inputs = list.Get<TensorArray>();
   SCULL_ENFORCE_LT(column, inputs.size(), "column");
-  // A device copies even its own, so that recorded work finds each input at the same address.
-  if (kIsCpu<Context> && inputs[column].place() == ctx.place()) {
+  if (inputs[column].place() == ctx.place()) {
     *out = inputs[column];
   } else {
     DeviceContextPool::Instance().Copy(inputs[column], ctx.place(), out);

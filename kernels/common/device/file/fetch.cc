@@ -7,10 +7,7 @@ namespace {
 // A copy, since a slot that the host kept would have to be replaced in the next run.
 template <typename T, typename Context>
 void FetchOnDevice(const Context& ctx, const DenseTensor& x, int column, Variable* list) {
-  DenseTensor& output = list->GetMutable<TensorArray>()->at(column) = x;
-  DeviceQueue* queue = QueueOf(ctx);
-  output.ResetBuffer(queue ? queue->NewBufferForOthers(x.bytes()) : ctx.NewBuffer(x.bytes()));
-  ctx.Copy(output.buffer()->data, x.raw_data(), x.bytes());
+  list->GetMutable<TensorArray>()->at(column) = CopyForOthers(ctx, x);
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ DenseTensor Gathered(const PlaceContext& ctx, const Attention& job, Floats data,
 }
 
 // As it is written, in float32.
-void AttendInSteps(const PlaceContext& ctx, const Attention& job) {
+void Attend(const PlaceContext& ctx, const Attention& job) {
   const fused::AttentionSpec& spec = job.spec;
   const int64_t items = spec.batch.Product(), queries = spec.queries, keys = spec.keys;
   const int64_t size = spec.size, value_size = spec.value_size;
@@ -102,7 +102,7 @@ void FusedAttention(const PlaceContext& ctx, const DenseTensor& q, const DenseTe
   if (spec.keys == 0) return Fill(ctx, out, 0);
   Attention job{spec, Floats(q), Floats(k), Floats(v), {}, FloatOutput(ctx, out)};
   for (size_t i = 0; i < masks.size(); ++i) job.masks[i] = Floats(masks[i]);
-  AttendInSteps(ctx, job);
+  Attend(ctx, job);
 }
 
 }  // namespace

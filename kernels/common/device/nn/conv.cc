@@ -1,8 +1,5 @@
 // The plain convolutions on a device, whose filters are in Paddle's layout.
 
-#include <atomic>
-
-#include "framework/core/log.h"
 #include "kernels/common/device/library.h"
 #include "kernels/common/nn/direct_conv.h"
 #include "ops/fused/epilogue.h"
@@ -28,15 +25,6 @@ struct MovePixels {
   const float* bias;
   float* output;
 };
-
-// Once in a process, since a model may have many such ops.
-void WarnOfRefusal(const Place& place, const ConvSpec& conv) {
-  static std::atomic_flag has_warned;
-  if (has_warned.test_and_set()) return;
-  Warn(StrCat("the convolution library of ", place, " declined an input of ", conv.in.dims(),
-              " with a filter of ", FilterDims(conv),
-              ". What it declines runs as a slow loop, which a profile calls 'direct'"));
-}
 
 // The library gets channels first, like the filter. Uneven padding is written out.
 struct PlainConvPlan {
@@ -98,7 +86,6 @@ void Conv(const Context& ctx, const DenseTensor& input, const DenseTensor& filte
     plan.uses_library = ConvolvePlanes(ctx, plan, input.data<T>(), filter, fused::DataOrNull(bias),
                                        ctx.template Alloc<T>(output));
     if (plan.uses_library) return;
-    WarnOfRefusal(ctx.place(), plan.conv);
   }
   DirectConv<T>(ctx, input, filter, bias, plan.conv, output);
 }
