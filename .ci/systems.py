@@ -32,7 +32,7 @@ MAY_BE_PARTICULAR = (
 PARTICULAR = re.compile(
     r"\b(__attribute__|__declspec|gnu::|__int128|ssize_t\b|_WIN32|__linux__|__APPLE__|__GLIBC__)"
     r"|\b__builtin_(?!bit_cast|memcmp|FUNCTION)\w+"
-    r"|#include <(sys/\w+|dlfcn|fcntl|malloc|pthread|sched|unistd|windows)\.h>"
+    r"|#include <(sys/\w+|cxxabi|dlfcn|fcntl|malloc|pthread|sched|unistd|windows)\.h>"
 )
 
 

@@ -71,6 +71,8 @@ std::string CallEntryPoint(const OpenedLibrary& library) try {
 }  // namespace
 
 void LoadPlugin(const std::string& path) try {
+  const std::string_view fault = FaultInPath(path, PathAuthor::kHost);
+  SCULL_ENFORCE(fault.empty(), fault);
   std::error_code error;
   const std::filesystem::path file = AbsolutePath(AsPath(path), error);  // empty on failure
   const bool has_entry_point = ExaminePlugin(file);

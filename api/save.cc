@@ -1,6 +1,7 @@
 #include "api/save.h"
 
 #include <filesystem>
+#include <map>
 #include <utility>
 
 #include "api/narrow_weights.h"
@@ -72,13 +73,16 @@ void SaveWeights(const Model& model, const std::string& prefix, WeightsLayout la
   const std::vector<std::string> names = StoredVariableNames(model.program);
   Scope scope;
   std::vector<OpDesc> ops;
+  std::map<std::filesystem::path, std::string> owners{{FoldedPath("__model__"), "the program"}};
   for (const std::string& name : names) {
     const auto weight = model.weights.find(name);
     SCULL_ENFORCE(weight != model.weights.end(), "persistable variable '", name,
                   "' has no value to save");
     *scope.Var(name)->GetMutable<DenseTensor>() = weight->second;
     if (layout != WeightsLayout::kSeparate) continue;
-    SCULL_ENFORCE(name != "__model__", "a weight cannot have the program's file name, __model__");
+    const auto [owner, is_new] = owners.emplace(FoldedPath(AsPath(name)), StrCat("'", name, "'"));
+    SCULL_ENFORCE(is_new, "the weight '", name, "' cannot have a file of its own: ", owner->second,
+                  " has that file name");
     ops.push_back({"save", {{"X", {name}}}, {}, {{"file_path", VariableFile(prefix, name)}}});
   }
   if (layout != WeightsLayout::kSeparate && !names.empty()) {

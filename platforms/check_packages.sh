@@ -13,7 +13,12 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
-inside() { env -i "$(command -v unshare)" --map-root-user --root "$scratch/root" --wd "$@"; }
+
+# inside FOLDER COMMAND...: the loader needs /proc to find a program's own libraries.
+inside() {
+  mkdir -p "$scratch/root/proc"
+  env -i "$(command -v unshare)" --map-root-user --pid --fork --mount-proc --root "$scratch/root" --wd "$@"
+}
 
 # unpack FILE PLACE: its one folder becomes that place.
 unpack() {

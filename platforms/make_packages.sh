@@ -28,9 +28,10 @@ pack() {
 pack package linux-x86_64 tar.xz cJf
 pack windows windows-x86_64 zip cf --format=zip
 
+grep -v '\[' .ci/requirements.txt >"$scratch/constraints"  # which may not name extras
 for python in "$@"; do
   "$python" -m venv --clear "$scratch/tools"
-  "$scratch/tools/bin/pip" install --quiet --constraint .ci/requirements.txt \
+  "$scratch/tools/bin/pip" install --quiet --constraint "$scratch/constraints" \
     auditwheel nanobind patchelf scikit-build-core
   rm -rf "$scratch/plain" build/package-wheel
   "$scratch/tools/bin/pip" wheel --quiet --no-deps --no-build-isolation --wheel-dir "$scratch/plain" . \

@@ -1,6 +1,7 @@
 set(protoc protobuf::protoc)
 set(flatc flatbuffers::flatc)
-if(CMAKE_CROSSCOMPILING)  # the target system's would not run here
+# Another system's would not run here, and the packages' dependencies come without them.
+if(CMAKE_CROSSCOMPILING OR NOT TARGET ${protoc} OR NOT TARGET ${flatc})
   find_program(SCULL_HOST_PROTOC protoc REQUIRED)
   find_program(SCULL_HOST_FLATC flatc REQUIRED)
   set(protoc ${SCULL_HOST_PROTOC})

@@ -59,6 +59,10 @@ class Unpacker {
           archive_read_support_filter_zstd}) {
       support(archive_.get());
     }
+    if constexpr (!std::is_same_v<fs::path::value_type,
+                                  char>) {  // or GNU tar's are read as Latin-1
+      archive_read_set_format_option(archive_.get(), "tar", "hdrcharset", "UTF-8");
+    }
     // zlib checks gzip's checksum, and libarchive does not.
     if (file_.ReadPrefix(2) == "\x1f\x8b") gzip_.reset(gzdopen(OpenDescriptor(path), "rb"));
     if (!gzip_) archive_read_set_seek_callback(archive_.get(), Seek);

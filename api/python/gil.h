@@ -1,9 +1,9 @@
 #pragma once
 
 #include <Python.h>
-#include <cxxabi.h>
 
 #include <chrono>
+#include <exception>
 #include <thread>
 
 #include "framework/core/portability.h"
@@ -19,7 +19,8 @@ template <typename Call>
 SCULL_NOINLINE auto SleepIfExiting(const Call& call) {
   try {
     return call();
-  } catch (abi::__forced_unwind&) {
+  } catch (...) {
+    if (std::current_exception()) throw;  // that unwinding is no C++ exception
     while (true) Sleep();
   }
 }

@@ -45,25 +45,24 @@ bool SpinUntil(const Condition& condition) {
 
 }  // namespace
 
-class ThreadPool::Crew {
+// Each worker shares the ownership, because it may end after the pool.
+class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
  public:
   explicit Crew(int size) : shares_(size) {}
 
-  ~Crew() {
-    stopping_ = true;
-    Announce();
-    while (retired_ < std::ssize(threads_)) std::this_thread::yield();
-    for (std::thread& thread : threads_) LetEnd(thread);
-  }
-
   void Start(const std::vector<int>& cpus) {
     for (int worker = 1; worker < std::ssize(shares_); ++worker) {
-      threads_.emplace_back([this, worker, cpus] {
+      threads_.emplace_back([crew = shared_from_this(), worker, cpus] {
         PinThisThread(cpus);
-        Serve(worker);
-        ++retired_;
+        crew->Serve(worker);
       });
     }
+  }
+
+  void Stop() {
+    stopping_ = true;
+    Announce();
+    for (std::thread& thread : threads_) LetEnd(thread);
   }
 
   bool lost_to_fork() const { return generation_ != ForkGeneration(); }
@@ -138,7 +137,6 @@ class ThreadPool::Crew {
   std::atomic<int> door_ = 0;  // kOpen while a job may be joined, plus the workers inside
   std::atomic<uint64_t> job_number_ = 0;
   std::atomic<int> sleepers_ = 0;
-  std::atomic<int> retired_ = 0;  // workers that will not touch the crew again
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable wake_;
@@ -150,11 +148,14 @@ class ThreadPool::Crew {
 ThreadPool::ThreadPool(int size, std::vector<int> cpus)
     : size_(ThreadsToUse(size, cpus)), cpus_(std::move(cpus)) {}
 
-ThreadPool::~ThreadPool() { ForgetCrewLostToFork(); }
+ThreadPool::~ThreadPool() {
+  ForgetCrewLostToFork();
+  if (crew_) crew_->Stop();
+}
 
 void ThreadPool::ForgetCrewLostToFork() {
-  // Its threads do not exist in the child and its locks may be held, so it cannot be destroyed.
-  if (crew_ && crew_->lost_to_fork()) std::ignore = crew_.release();
+  // Its locks may be held. Its threads do not exist in the child, so their shares keep it for ever.
+  if (crew_ && crew_->lost_to_fork()) crew_.reset();
 }
 
 void ThreadPool::Run(int64_t count, Task task) {
@@ -164,7 +165,7 @@ void ThreadPool::Run(int64_t count, Task task) {
   }
   ForgetCrewLostToFork();
   if (!crew_) {
-    crew_ = std::make_unique<Crew>(size_);
+    crew_ = std::make_shared<Crew>(size_);
     crew_->Start(AllowedCpus(cpus_));
   }
   crew_->Run(count, task);

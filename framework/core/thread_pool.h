@@ -32,7 +32,7 @@ class ThreadPool {
 
   int size_;
   std::vector<int> cpus_;
-  std::unique_ptr<Crew> crew_;
+  std::shared_ptr<Crew> crew_;
 };
 
 }  // namespace scull

@@ -13,6 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path HostsFolder(const std::string& folder) {
+  const std::string_view fault = FaultInPath(folder, PathAuthor::kHost);
+  SCULL_ENFORCE(fault.empty(), "cannot use the folder '", folder, "': ", fault);
+  return AsPath(folder);
+}
+
 fs::path StartingAtBase(const char* verb, const std::string& path,
                         const FilePermissions& permissions) {
   SCULL_ENFORCE(!path.empty(), "cannot ", verb, " a file whose name is empty");
@@ -23,12 +29,12 @@ fs::path StartingAtBase(const char* verb, const std::string& path,
     Fail(permissions.unrestricted ? StatusCode::kInvalidArgument : StatusCode::kPermissionDenied,
          "cannot ", verb, " '", path, "': ", fault);
   }
-  return StartingAt(AsPath(permissions.base_folder), AsPath(path));
+  return StartingAt(HostsFolder(permissions.base_folder), AsPath(path));
 }
 
 bool IsBeneath(const fs::path& resolved, const std::string& folder) {
   std::error_code error;
-  const fs::path root = ResolvedPath(AsPath(folder), error);
+  const fs::path root = ResolvedPath(HostsFolder(folder), error);
   return !error && IsWithin(resolved, root);
 }
 

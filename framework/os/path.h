@@ -28,6 +28,9 @@ std::filesystem::path StartingAt(const std::filesystem::path& folder,
 SCULL_API std::filesystem::path AbsolutePath(const std::filesystem::path& path,
                                              std::error_code& error);
 
+// Equal for all spellings of one name, as far as links play no part.
+std::filesystem::path FoldedPath(const std::filesystem::path& path);
+
 // Absolute, and free of links as far as it exists.
 std::filesystem::path ResolvedPath(const std::filesystem::path& path, std::error_code& error);
 

@@ -11,7 +11,9 @@ if(MSVC)
   add_compile_options(/bigobj /utf-8 /Zc:preprocessor)
   return()
 endif()
-add_compile_options(-Wa,-mbig-obj $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-keep-inline-dllexport>)
+# GCC spills AVX registers with aligned moves to a stack that it does not align on Windows.
+add_compile_options(-Wa,-mbig-obj
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-keep-inline-dllexport;-Wa,-muse-unaligned-vector-move>")
 # As on Linux. The default is a quarter of this.
 add_link_options(LINKER:--stack,8388608)
 

@@ -87,6 +87,12 @@ TEST_CASE("a variable's own file is found, but only inside the folder") {
                     Says("leads outside"));
 }
 
+TEST_CASE("a weight is not saved over another, or over the program") {
+  const TwoWeights m(GENERATE("./a", "__model__"));
+  CHECK_THROWS_WITH(SaveModel(m.model, m.root / "out", {WeightsLayout::kSeparate}),
+                    Says("has that file name"));
+}
+
 TEST_CASE("what is missing or ambiguous is named") {
   const TwoWeights m;
   CHECK_THROWS_WITH(OpenModel(m.root / "absent"), Says("absent") && Says("No such file"));

@@ -24,7 +24,7 @@ MODEL = files_of(DIGITS / "model", "digits/")
 
 
 class Archives(CommandTest):
-    def packed(self, files, name="model.tar"):
+    def packed(self, files, name="model.tar", **tar_options):
         """In a tar file, text in place of bytes makes a link to that path."""
         path = self.folder / name
         if path.suffix == ".zip":
@@ -32,7 +32,8 @@ class Archives(CommandTest):
                 for member, data in files.items():
                     archive.writestr(member, data)
             return path
-        with tarfile.open(path, "w:" + path.suffix[1:].removeprefix("tar").lstrip("t")) as archive:
+        mode = "w:" + path.suffix[1:].removeprefix("tar").lstrip("t")
+        with tarfile.open(path, mode, **tar_options) as archive:
             for member, data in files.items():
                 info = tarfile.TarInfo(member)
                 if isinstance(data, str):
@@ -58,6 +59,11 @@ class Archives(CommandTest):
                 files["__MACOSX/a/inference.pdmodel"] = b"\0\5\26\7"
                 files["docs/config.json"] = b"{}"
                 self.reads_digits(self.packed(files, name))
+
+    def test_names_as_gnu_tar_writes_them(self):
+        files = files_of(DIGITS / "model", "检测/")
+        self.reads_digits(self.packed(files, format=tarfile.GNU_FORMAT, encoding="gbk"))
+        self.reads_digits(self.packed(files | MODEL, format=tarfile.GNU_FORMAT) / "检测")
 
     def test_every_layout_of_weights(self):
         for layout in ["separate", "safetensors"]:

@@ -1,5 +1,7 @@
 // File permissions, for all the ways in which Windows lets one file be spelled.
 
+#include "api/plugin.h"
+#include "api/save.h"
 #include "tests/ops/file/folders.h"
 
 namespace scull::testing {
@@ -88,6 +90,36 @@ TEST_CASE("a save that cannot replace a file leaves it whole, and nothing beside
                     Says("a program has it open"));
   CHECK(Contents(path) == "old");
   CHECK(std::distance(fs::directory_iterator(AsPath(f.other)), {}) == 1);
+}
+
+TEST_CASE("a model whose program cannot be replaced keeps its weights too") {
+  const TempFolder folder;
+  Model model = LoadModel("examples/digits/model");
+  SaveModel(model, folder / "m");
+  const std::string weights = Contents(folder / "m.pdiparams");
+  model.weights.begin()->second.data<float>()[0] += 1;
+  const std::ifstream in_use(AsPath(folder / "m.pdmodel"));
+  CHECK_THROWS_WITH(SaveModel(model, folder / "m"), Says("a program has it open"));
+  CHECK(Contents(folder / "m.pdiparams") == weights);
+}
+
+TEST_CASE("weights whose names differ only in case cannot have a file each") {
+  const TempFolder folder;
+  Model model;
+  model.weights["w\u00e4"] = model.weights["W\u00c4"] = Pattern(DataType::kFloat32);
+  CHECK_THROWS_WITH(SaveModel(model, folder / "m", {WeightsLayout::kSeparate}),
+                    Says("has that file name"));
+}
+
+TEST_CASE("folders and plug-ins are named in UTF-8 too") {
+  const std::string in_gbk = "\xc4\xa3\xd0\xcd";
+  Folders f;
+  f.permissions.readable = {in_gbk};
+  CHECK_THROWS_WITH(f.Run("load", "sub/w"), Says("not UTF-8"));
+  f.permissions = {};
+  f.permissions.base_folder = in_gbk;
+  CHECK_THROWS_WITH(f.Run("save", "w"), Says("not UTF-8"));
+  CHECK_THROWS_WITH(LoadPlugin(in_gbk + ".dll"), Says("not UTF-8"));
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ fs::path AbsolutePath(const fs::path& path, std::error_code& error) {
   return fs::absolute(path, error);
 }
 
+fs::path FoldedPath(const fs::path& path) { return path.lexically_normal(); }
+
 fs::path ResolvedPath(const fs::path& path, std::error_code& error) {
   const fs::path whole = fs::absolute(path, error);
   return error ? whole : fs::weakly_canonical(whole, error);

@@ -90,6 +90,38 @@ std::vector<char> AccessListOf(const std::wstring& file) {
   return list;
 }
 
+// A virus scanner or an indexer may have a file open for a moment.
+template <typename Attempt>
+void RetryWhileInUse(const std::string& path, const Attempt& attempt) {
+  constexpr DWORD kLongestPauseMs = 256;
+  for (DWORD pause = 1; !attempt(); pause *= 2) {
+    const std::error_code error = LastError();
+    if (error.value() != ERROR_ACCESS_DENIED && error.value() != ERROR_SHARING_VIOLATION) {
+      FailOnFile("write", path, error);
+    }
+    if (pause > kLongestPauseMs) {
+      Fail(StatusCode::kPermissionDenied, "cannot write '", path,
+           "': it is read-only, or a program has it open");
+    }
+    Sleep(pause);
+  }
+}
+
+// A model is two files, so a refusal of the second must come before the first is replaced.
+void EnforceReplaceable(const std::wstring& file, const std::string& path) {
+  const DWORD attributes = GetFileAttributesW(file.c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES) return;
+  if ((attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) FailOnFile("write", path, EISDIR);
+  if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) {
+    Fail(StatusCode::kPermissionDenied, "cannot write '", path, "': it is read-only");
+  }
+  RetryWhileInUse(path, [&] {
+    const HANDLE alone = CreateFileW(file.c_str(), DELETE, 0, nullptr, OPEN_EXISTING, 0, nullptr);
+    return alone != INVALID_HANDLE_VALUE ? CloseHandle(alone)
+                                         : GetLastError() == ERROR_FILE_NOT_FOUND;
+  });
+}
+
 }  // namespace
 
 FileHandle FileHandle::Open(const std::string& name, const std::string& path) {
@@ -169,10 +201,7 @@ FileHandle FolderHandle::CreateTemporary(const std::string& name,
                                          std::string* temporary_name) const {
   static std::atomic<uint64_t> serial;
   const std::wstring old = Verbatim(PathIn(folder_, name));
-  const DWORD attributes = GetFileAttributesW(old.c_str());
-  if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
-    FailOnFile("write", folder_.path(), EISDIR);
-  }
+  EnforceReplaceable(old, folder_.path());
   std::vector<char> access = AccessListOf(old);
   SECURITY_ATTRIBUTES security{sizeof security, access.empty() ? nullptr : access.data(), FALSE};
   while (true) {
@@ -190,19 +219,8 @@ void FolderHandle::Rename(const std::string& from, const std::string& to, bool o
   const std::wstring source = Verbatim(PathIn(folder_, from));
   const std::wstring target = Verbatim(PathIn(folder_, to));
   const DWORD flags = MOVEFILE_WRITE_THROUGH | (overwrite ? MOVEFILE_REPLACE_EXISTING : 0);
-  // A virus scanner or an indexer may have either file open for a moment.
-  constexpr DWORD kLongestPauseMs = 256;
-  for (DWORD pause = 1; !MoveFileExW(source.c_str(), target.c_str(), flags); pause *= 2) {
-    const std::error_code error = LastError();
-    if (error.value() != ERROR_ACCESS_DENIED && error.value() != ERROR_SHARING_VIOLATION) {
-      FailOnFile("write", folder_.path(), error);
-    }
-    if (pause > kLongestPauseMs) {
-      Fail(StatusCode::kPermissionDenied, "cannot write '", folder_.path(),
-           "': it is read-only, or a program has it open");
-    }
-    Sleep(pause);
-  }
+  RetryWhileInUse(folder_.path(),
+                  [&] { return MoveFileExW(source.c_str(), target.c_str(), flags); });
 }
 
 void FolderHandle::Remove(const std::string& name) const noexcept {

@@ -149,6 +149,13 @@ fs::path AbsolutePath(const fs::path& path, std::error_code& error) {
   return whole;
 }
 
+fs::path FoldedPath(const fs::path& path) {
+  std::wstring text = WithBackslashes(path.lexically_normal().native());
+  const int size = static_cast<int>(text.size());
+  LCMapStringW(LOCALE_INVARIANT, LCMAP_UPPERCASE, text.data(), size, text.data(), size);
+  return text;
+}
+
 fs::path ResolvedPath(const fs::path& path, std::error_code& error) {
   const fs::path whole = AbsolutePath(path, error);
   if (error) return whole;
