@@ -39,7 +39,7 @@ std::string Tidied(const fs::path& name) {
 // Its own name, and those that it is a hard and a soft link to. libarchive keeps them whole only in
 // the system's own kind of letter.
 template <typename Letter = fs::path::value_type>
-std::array<const Letter*, 3> NamesOf(archive_entry* entry) {
+std::array<const Letter*, 3> PathsOfEntry(archive_entry* entry) {
   if constexpr (std::is_same_v<Letter, char>) {
     return {archive_entry_pathname(entry), archive_entry_hardlink(entry),
             archive_entry_symlink(entry)};
@@ -148,7 +148,7 @@ class Unpacker {
   }
 
   void Read(archive_entry* entry) {
-    const auto [written, hard, soft] = NamesOf(entry);
+    const auto [written, hard, soft] = PathsOfEntry(entry);
     const int64_t size = archive_entry_size(entry);
     Count(size);
     if (written == nullptr) return;
