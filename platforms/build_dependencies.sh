@@ -84,7 +84,7 @@ dependency libzstd plain_c zstd "lib/zstd.h lib/zstd_errors.h" -DZSTD_DISABLE_AS
   lib/common/{debug,entropy_common,error_private,fse_decompress,xxhash,zstd_common}.c \
   lib/decompress/{huf_decompress,zstd_ddict,zstd_decompress,zstd_decompress_block}.c
 dependency libpng1.6 with_cmake . -DPNG_{EXECUTABLES,SHARED,TESTS}=OFF
-dependency xz-utils with_cmake .
+dependency xz-utils with_cmake . -DCREATE_{LZMA,XZ}_SYMLINKS=OFF
 # It would run a program to learn how zlib is called.
 dependency libarchive with_cmake . -DZLIB_WINAPI=OFF -DZLIB_WINAPI_WITH_LIB="$prefix/lib/libz.a" \
   -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,NETTLE,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
