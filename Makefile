@@ -8,7 +8,8 @@ LIBRARIES += libvips-dev libyaml-cpp-dev libarchive-dev \
   libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev
 TEST_PACKAGES := python3-numpy python3-pil graphviz
 AARCH64_TOOLS := g++-aarch64-linux-gnu qemu-user
-WINDOWS_TOOLS := g++-mingw-w64-x86-64-posix dpkg-dev wine wine64
+# Without its preloader, Wine fails to start when the heap happens to lie on an address that it needs.
+WINDOWS_TOOLS := g++-mingw-w64-x86-64-posix dpkg-dev wine wine64 wine64-preloader
 
 # A wheel is made for each. That for Python 3.12 or later serves all those versions.
 PYTHONS := /usr/bin/python3

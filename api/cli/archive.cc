@@ -10,6 +10,7 @@
 #include <clocale>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "framework/core/limits.h"
@@ -36,17 +37,28 @@ std::string Tidied(const fs::path& name) {
   return AsText(("/" / name).lexically_normal().relative_path());
 }
 
-// Its own name, and those that it is a hard and a soft link to. libarchive keeps them whole only in
-// the system's own kind of letter.
-template <typename Letter = fs::path::value_type>
-std::array<const Letter*, 3> PathsOfEntry(archive_entry* entry) {
-  if constexpr (std::is_same_v<Letter, char>) {
-    return {archive_entry_pathname(entry), archive_entry_hardlink(entry),
-            archive_entry_symlink(entry)};
-  } else {
-    return {archive_entry_pathname_w(entry), archive_entry_hardlink_w(entry),
-            archive_entry_symlink_w(entry)};
+// Its own name, and those that it is a hard and a soft link to.
+using EntryPaths = std::array<std::optional<fs::path>, 3>;
+
+template <typename Letter>
+std::optional<fs::path> PathOrNone(const Letter* text) {
+  if (!text) return std::nullopt;
+  SCULL_ENFORCE_LE(std::basic_string_view(text).size(), kLongestName, "length of a name");
+  if constexpr (std::is_same_v<Letter, char>) return AsPath(text);
+  return text;
+}
+
+// libarchive keeps names whole only in the system's own kind of letter. But the older tar formats
+// name no encoding, and it would widen their bytes one by one.
+EntryPaths PathsOfEntry(archive_entry* entry, int format) {
+  const bool are_bytes = (format & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+                         format != ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE;
+  if (are_bytes || std::is_same_v<fs::path::value_type, char>) {
+    return {PathOrNone(archive_entry_pathname(entry)), PathOrNone(archive_entry_hardlink(entry)),
+            PathOrNone(archive_entry_symlink(entry))};
   }
+  return {PathOrNone(archive_entry_pathname_w(entry)), PathOrNone(archive_entry_hardlink_w(entry)),
+          PathOrNone(archive_entry_symlink_w(entry))};
 }
 
 class Unpacker {
@@ -58,10 +70,6 @@ class Unpacker {
           archive_read_support_filter_bzip2, archive_read_support_filter_xz,
           archive_read_support_filter_zstd}) {
       support(archive_.get());
-    }
-    if constexpr (!std::is_same_v<fs::path::value_type,
-                                  char>) {  // or GNU tar's are read as Latin-1
-      archive_read_set_format_option(archive_.get(), "tar", "hdrcharset", "UTF-8");
     }
     // zlib checks gzip's checksum, and libarchive does not.
     if (file_.ReadPrefix(2) == "\x1f\x8b") gzip_.reset(gzdopen(OpenDescriptor(path), "rb"));
@@ -148,17 +156,13 @@ class Unpacker {
   }
 
   void Read(archive_entry* entry) {
-    const auto [written, hard, soft] = PathsOfEntry(entry);
+    const auto [written, hard, soft] = PathsOfEntry(entry, archive_format(archive_.get()));
     const int64_t size = archive_entry_size(entry);
     Count(size);
-    if (written == nullptr) return;
-    for (const auto* text : {written, hard, soft}) {
-      if (text)
-        SCULL_ENFORCE_LE(std::basic_string_view(text).size(), kLongestName, "length of a name");
-    }
-    const std::string name = Tidied(written);
+    if (!written) return;
+    const std::string name = Tidied(*written);
     if (hard || soft) {
-      links_.emplace_back(name, Tidied(hard ? hard : AsPath(name).parent_path() / soft));
+      links_.emplace_back(name, Tidied(hard ? *hard : AsPath(name).parent_path() / *soft));
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       std::string& bytes = files_[name] = {};
       bytes.reserve(size);

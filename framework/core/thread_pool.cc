@@ -56,13 +56,16 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
         PinThisThread(cpus);
         crew->Serve(worker);
       });
+      DetachIfJoinCouldHang(threads_.back());
     }
   }
 
   void Stop() {
     stopping_ = true;
     Announce();
-    for (std::thread& thread : threads_) LetEnd(thread);
+    for (std::thread& thread : threads_) {
+      if (thread.joinable()) thread.join();
+    }
   }
 
   bool lost_to_fork() const { return generation_ != ForkGeneration(); }

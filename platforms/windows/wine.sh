@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs a Windows program under Wine, with settings of its own and no desktop.
 export WINEPREFIX="${WINEPREFIX:-${SCULL_DEPENDENCIES:-$HOME/.cache/scull}/wine}"
-export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
+export WINEDEBUG=-all,err+virtual WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
 export LC_ALL=C.UTF-8  # how Wine spells the names of files
 unset DISPLAY
 mkdir -p "$WINEPREFIX"

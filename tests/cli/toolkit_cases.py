@@ -156,7 +156,7 @@ def prepared_by_scull(scull, name, path, folder):
     (folder / "model.pbtxt").write_text(echo("image", "im_shape", "scale_factor"))
     command = [scull, "run", folder, "-i", path, "-o", folder]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0 and "not applied" not in done.stderr, done.stderr
+    assert done.returncode == 0 and "not applied" not in done.stderr, done
     return [np.load(folder / f"output_{i}.npy") for i in range(3)]
 
 

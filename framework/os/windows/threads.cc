@@ -28,6 +28,6 @@ void KeepUntilThreadEnds(std::shared_ptr<void> object) {
   kept->push_back(std::move(object));
 }
 
-void LetEnd(std::thread& thread) { thread.detach(); }
+void DetachIfJoinCouldHang(std::thread& thread) { thread.detach(); }
 
 }  // namespace scull
