@@ -80,7 +80,7 @@ for python in "$@"; do
   echo "== The wheel for $("$python" --version), on a system that has only Python"
   unpack_root "$scratch/root" amd64 libstdc++6 python3 dash
   read -r prefix python < <("$python" -c 'import sys; print(sys.base_prefix, sys._base_executable)')
-  [ "$prefix" = /usr ] || cp -a --parents "$prefix" "$scratch/root"
+  [ "$prefix" = /usr ] || tar -C / -c "${prefix#/}" | tar -C "$scratch/root" -x
   "$python" -m venv --clear "$scratch/tools"
   "$scratch/tools/bin/pip" download --quiet --no-deps --no-index --find-links "$packages" \
     --dest "$scratch/root/wheel" scull-runtime
@@ -91,6 +91,6 @@ import numpy, scull
 images = numpy.load("digits/images.npy")
 classes = scull.Predictor("digits/model").run({"image": images})[0].argmax(1)
 assert list(classes) == list(range(10)), classes'
-  inside /site "$python" -m scull inspect digits/model
+  inside /site "$python" -m scull inspect digits/model | grep "^missing ops *none"
 done
 echo "The packages work."
