@@ -17,7 +17,9 @@ if(CMAKE_CROSSCOMPILING)
   if(LINUX)
     # A program under QEMU starts others without it, so a copy finds a script as its picture reader.
     add_custom_target(emulated_command ALL ${CMAKE_COMMAND} -E copy_if_different ${command} ${folder})
-    scull_write_launcher(${folder}/scull-read-picture
+    # ImageMagick reads BMP for libvips, and seeks its modules by a call that -L does not redirect.
+    file(GLOB coders ${CMAKE_SYSROOT}/usr/lib/*/ImageMagick-*/modules-*/coders)
+    scull_write_launcher(${folder}/scull-read-picture env MAGICK_CODER_MODULE_PATH=${coders}
       qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT} $<TARGET_FILE:scull-read-picture>)
     set(command ${folder}/scull)
   endif()
