@@ -1,7 +1,6 @@
 #include "api/predictor.h"
 
 #include <future>
-#include <semaphore>
 #include <thread>
 
 #include "api/maths.h"
@@ -21,8 +20,9 @@ constexpr const char* kDigits = "examples/digits/model";
 
 int prepared = 0;
 int side_effects = 0;
-std::binary_semaphore entered(0);
-std::binary_semaphore may_leave(0);
+// Not semaphores, because GCC 12's can miss a release.
+std::promise<void> entered;
+std::promise<void> may_leave;
 
 void XToOut(OpBuilder& op) {
   op.Input("X").Output("Out").Shape(
@@ -42,8 +42,8 @@ class CountingView : public OpKernel<T> {
 
 template <typename T, typename Context>
 void Wait(const Context&, const DenseTensor& x, DenseTensor* out) {
-  entered.release();
-  may_leave.acquire();
+  entered.set_value();
+  may_leave.get_future().wait();
   *out = x;
 }
 
@@ -290,11 +290,11 @@ TEST_CASE("using one predictor from two threads is an error") {
   Predictor predictor(
       OfVector([](auto& b, const Value& x) { return b.Op("test_wait", {{"X", x}}); }));
   auto first = std::async(std::launch::async, [&] { return RunOn(predictor, {1}, {7}); });
-  entered.acquire();
+  entered.get_future().wait();
   CHECK_THROWS_WITH(RunOn(predictor, {1}, {8}), Says("in use by another thread"));
   CHECK_THROWS_WITH(predictor.Input("x"), Says("in use by another thread"));
   CHECK_THROWS_WITH(predictor.Output(0), Says("in use by another thread"));
-  may_leave.release();
+  may_leave.set_value();
   CHECK(first.get() == FloatList{7});
 }
 
