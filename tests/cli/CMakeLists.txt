@@ -39,7 +39,8 @@ function(scull_add_cli_test name script)
 endfunction()
 
 scull_add_cli_test(cli_test cli_test.py)
-set_tests_properties(cli_test PROPERTIES ENVIRONMENT SCULL_SYSTEM=${scull_system})
+set_tests_properties(cli_test PROPERTIES ENVIRONMENT
+  "SCULL_SYSTEM=${scull_system};SCULL_PROCESSOR=${CMAKE_SYSTEM_PROCESSOR}")
 scull_add_cli_test(corpus_1_thread corpus_test.py --threads 1)
 scull_add_cli_test(corpus_2_threads corpus_test.py --threads 2)
 scull_add_cli_test(corpus_plain corpus_test.py --no-optimize)

@@ -170,10 +170,11 @@ class CommandLine(CommandTest):
         digits = ["verify", DIGITS / "model", "-i", DIGITS / "images.npy"]
         self.assertIn("agrees", self.succeeds(*digits))
         self.assertIn("agrees", self.succeeds(*digits, "--no-optimize", "--tolerance", 0))
-        # The first layer rounds differently: in its convolution, unless the plain kernel also fuses
-        # multiplying and adding, as on ARM, and else in the norm that is folded into it.
-        message = self.refuses("The first op that differs is", *digits, "--tolerance", 0)
-        self.assertRegex(message, r"differs is (conv2d|batch_norm), which writes '\1_0\.tmp")
+        # The tuned kernels round differently from the first layer on. On ARM the plain convolution
+        # fuses multiplying and adding too, so the norm that is folded into it differs first.
+        first = "batch_norm" if os.environ.get("SCULL_PROCESSOR") == "aarch64" else "conv2d"
+        message = f"The first op that differs is {first}, which writes '{first}_0."
+        self.refuses(message, *digits, "--tolerance", 0)
         self.assertIn("agrees", self.succeeds("verify", "tests/fixtures/dice.pbtxt"))
 
     def test_graph(self):

@@ -33,7 +33,6 @@ class CommandTest(unittest.TestCase):
         self.assertEqual((done.returncode, done.stdout), (1, ""))
         self.assertEqual(len(done.stderr.splitlines()), 1)
         self.assertIn(text, done.stderr)
-        return done.stderr
 
     def save(self, array, name="x.npy"):
         np.save(self.folder / name, array)
