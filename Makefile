@@ -40,7 +40,7 @@ configure:
 
 aarch64:
 	@.ci/install $(TOOLS) $(AARCH64_TOOLS)
-	platforms/aarch64/fetch_dependencies.sh $(LIBRARIES)
+	.platforms/aarch64/fetch_dependencies.sh $(LIBRARIES)
 	$(CONFIGURE) aarch64
 	cmake --build --preset aarch64
 
@@ -50,19 +50,19 @@ test-aarch64: aarch64
 
 configure-windows:
 	@.ci/install $(TOOLS) $(WINDOWS_TOOLS)
-	platforms/build_dependencies.sh windows
+	.platforms/build_dependencies.sh windows
 	$(CONFIGURE) windows
 
 windows: configure-windows
 	cmake --build --preset windows
 
 test-windows: windows
-	platforms/windows/wine.sh --start
+	.platforms/windows/wine.sh --start
 	$(TEST) windows
 
 packages: configure-windows
 	@.ci/install python3-dev python3-venv
-	platforms/build_dependencies.sh linux
+	.platforms/build_dependencies.sh linux
 	$(CONFIGURE) package
-	platforms/make_packages.sh $(PYTHONS)
-	platforms/check_packages.sh $(PYTHONS)
+	.platforms/make_packages.sh $(PYTHONS)
+	.platforms/check_packages.sh $(PYTHONS)

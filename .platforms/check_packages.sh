@@ -2,22 +2,23 @@
 # Unpacks each file of build/packages somewhere clean, runs the demo model with it, and builds
 # programs against it. Each PYTHON installs the wheel that suits it.
 #
-#   platforms/check_packages.sh PYTHON...
+#   .platforms/check_packages.sh PYTHON...
 set -euo pipefail
 cd "$(dirname "$0")/.."
-. platforms/debian.sh
+. .platforms/debian.sh
 
 source=$PWD
 packages=$source/build/packages
 scratch=$(mktemp -d)
+clean=$scratch/system
 trap 'rm -rf "$scratch"' EXIT
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
 
 # inside FOLDER COMMAND...: the loader needs /proc to find a program's own libraries.
 inside() {
-  mkdir -p "$scratch/root/proc"
-  env -i "$(command -v unshare)" --map-root-user --pid --fork --mount-proc --root "$scratch/root" --wd "$@"
+  mkdir -p "$clean/proc"
+  env -i "$(command -v unshare)" --map-root-user --pid --fork --mount-proc --root "$clean" --wd "$@"
 }
 
 # unpack FILE PLACE: its one folder becomes that place.
@@ -61,31 +62,31 @@ serves_programs() {
 [ -z "$(find "$packages" -size +10M)" ] || fail "a package is over 10 MiB"
 
 echo "== Linux, on a system that has only the libraries of C and C++"
-unpack_root "$scratch/root" amd64 libstdc++6
-unpack "$packages"/*linux-x86_64.tar.xz "$scratch/root/模型 scull"
+unpack_root "$clean" amd64 libstdc++6
+unpack "$packages"/*linux-x86_64.tar.xz "$clean/模型 scull"
 reads_digits inside "/模型 scull" bin/scull
-serves_programs "$scratch/root/模型 scull" "" env
+serves_programs "$clean/模型 scull" "" env
 
 echo "== Windows, in a new Wine"
 export WINEPREFIX=$scratch/wine
-wine=$source/platforms/windows/wine.sh
+wine=$source/.platforms/windows/wine.sh
 "$wine" --start
 home="$WINEPREFIX/drive_c/users/张 三"
 unpack "$packages"/*windows-x86_64.zip "$home"
 (cd "$home" && reads_digits "$wine" bin/scull.exe)
-serves_programs "$home" .exe "$wine" --toolchain "$source/platforms/windows/toolchain.cmake"
+serves_programs "$home" .exe "$wine" --toolchain "$source/.platforms/windows/toolchain.cmake"
 "$wine" --stop
 
 for python in "$@"; do
   echo "== The wheel for $("$python" --version), on a system that has only Python"
-  unpack_root "$scratch/root" amd64 libstdc++6 python3 dash
+  unpack_root "$clean" amd64 libstdc++6 python3 dash
   read -r prefix python < <("$python" -c 'import sys; print(sys.base_prefix, sys._base_executable)')
-  [ "$prefix" = /usr ] || tar -C / -c "${prefix#/}" | tar -C "$scratch/root" -x
+  [ "$prefix" = /usr ] || tar -C / -c "${prefix#/}" | tar -C "$clean" -x
   "$python" -m venv --clear "$scratch/tools"
   "$scratch/tools/bin/pip" download --quiet --no-deps --no-index --find-links "$packages" \
-    --dest "$scratch/root/wheel" scull-runtime
-  "$scratch/tools/bin/pip" install --quiet --target "$scratch/root/site" "$scratch"/root/wheel/*.whl
-  cp -r examples/digits "$scratch/root/site"
+    --dest "$clean/wheel" scull-runtime
+  "$scratch/tools/bin/pip" install --quiet --target "$clean/site" "$clean"/wheel/*.whl
+  cp -r examples/digits "$clean/site"
   inside /site "$python" -c '
 import numpy, scull
 images = numpy.load("digits/images.npy")

@@ -2,7 +2,7 @@
 # Makes the release files in build/packages: an archive for Linux, a zip for Windows, and a wheel
 # for each PYTHON. `make packages` prepares the two builds, and then runs this.
 #
-#   platforms/make_packages.sh PYTHON...
+#   .platforms/make_packages.sh PYTHON...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,7 +22,7 @@ pack() {
   rm -f "$scratch/$name"/lib/{libscull.a,libscull_inference.a,cmake/scull/scull_static-*}
   mkdir "$scratch/$name/digits"
   cp -r examples/digits/{model,images.npy,probabilities.npy} "$scratch/$name/digits"
-  cp platforms/package_readme.txt "$scratch/$name/README.txt"
+  cp .platforms/package_readme.txt "$scratch/$name/README.txt"
   cmake -E chdir "$scratch" cmake -E tar "$4" "$out/$name.$3" "${@:5}" "$name"
 }
 pack package linux-x86_64 tar.xz cJf
@@ -36,7 +36,7 @@ for python in "$@"; do
   rm -rf "$scratch/plain" build/package-wheel
   "$scratch/tools/bin/pip" wheel --quiet --no-deps --no-build-isolation --wheel-dir "$scratch/plain" . \
     --config-settings={build-dir=build/package-wheel,cmake.define.CMAKE_CXX_COMPILER=c++} \
-    --config-settings=cmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/platforms/linux/toolchain.cmake" \
+    --config-settings=cmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/.platforms/linux/toolchain.cmake" \
     --config-settings=cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache
   # This finds the oldest manylinux that the wheel suits.
   PATH=$scratch/tools/bin:$PATH auditwheel repair --wheel-dir "$out" "$scratch"/plain/*.whl 2>"$scratch/log" ||

@@ -2,7 +2,7 @@
 # Builds Scull's dependencies from Debian's source packages, as static libraries outside the tree.
 # What is there already is not built again.
 #
-#   platforms/build_dependencies.sh linux|windows
+#   .platforms/build_dependencies.sh linux|windows
 set -euo pipefail
 
 system=${1:?name a system: linux or windows}
